@@ -1,0 +1,1 @@
+"""Timestamped scene graphs from video."""

@@ -1,0 +1,1 @@
+"""Questions into answers: retrieval, time, the prompt and the four modes."""

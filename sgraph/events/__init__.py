@@ -1,0 +1,1 @@
+"""Events, and what led up to them."""

@@ -1,0 +1,1 @@
+"""Frames into observations, and observations into facts."""

@@ -1,0 +1,141 @@
+"""Clips, entities, facts and events: what a graph is made of."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+
+POSTURES = ("standing", "walking", "sitting", "lying")
+MAX_TEXT_LENGTH = 10_000
+
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
+Seconds = Annotated[float, Field(ge=0)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Verdict = Literal["confirmed", "dismissed"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class Window(NamedTuple):
+    """A stretch of a clip, both ends included. The default is all of it."""
+
+    start_s: float = 0.0
+    end_s: float = math.inf
+
+
+WHOLE = Window()
+
+
+class Box(NamedTuple):
+    """Where an entity is at one time, in fractions of the displayed width and height."""
+
+    time_s: float
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Entity(Frozen):
+    id: Text
+    label: Text
+    attributes: dict[str, str] = {}
+    boxes: tuple[Box, ...] = ()
+
+
+class Fact(Frozen):
+    """Something that held from `start_s` to `end_s`. Subject and object are entity ids."""
+
+    subject: Text
+    predicate: Text
+    object: Text | None = None
+    start_s: Seconds
+    end_s: Seconds
+    confidence: Probability = 1.0
+    phrase: str | None = None
+    """The model's own words, before they were mapped to a shared name."""
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end_s < self.start_s:
+            raise ValueError(f"end_s {self.end_s:g} is before start_s {self.start_s:g}")
+        return self
+
+
+class Event(Frozen):
+    """What a rule found. The id is unique in a store; participants are entity ids."""
+
+    id: Text
+    kind: Text
+    start_s: Seconds
+    end_s: Seconds
+    participants: tuple[str, ...]
+    confidence: Probability
+    evidence: tuple[Fact, ...]
+    verdict: Verdict | None = None
+
+
+class Clip(Frozen):
+    name: Text
+    duration_s: Seconds
+    id: Annotated[str, Field(pattern=r"^([0-9a-f]{32})?$")] = ""
+    """A hash of the content. Empty only in a graph that has not been stored yet."""
+    path: str | None = None
+    size_bytes: int | None = None
+    modified_ns: int | None = None
+    width: int | None = None
+    height: int | None = None
+    model: str | None = None
+    settings: dict[str, str] = {}
+    camera: Text | None = None
+    recorded_at: AwareDatetime | None = None
+    notes: tuple[str, ...] = ()
+    """Gaps a reader should know of, such as a video that was only partly readable."""
+
+
+class Graph(Frozen):
+    format: Literal[1] = 1
+    clip: Clip
+    entities: tuple[Entity, ...]
+    facts: tuple[Fact, ...]
+    events: tuple[Event, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_known_entities(self) -> Self:
+        ids = Counter(entity.id for entity in self.entities)
+        for entity_id, count in ids.items():
+            if count > 1:
+                raise ValueError(f"{count} entities have the id {entity_id!r}; give each its own")
+        for index, fact in enumerate(self.facts):
+            for entity_id in (fact.subject, fact.object):
+                if entity_id is not None and entity_id not in ids:
+                    raise ValueError(f"facts[{index}] names {entity_id!r}; add it to entities")
+        return self
+
+    def labels(self) -> dict[str, str]:
+        return {entity.id: entity.label for entity in self.entities}
+
+
+class Statement(NamedTuple):
+    """A fact in words: labels in place of ids, and no time."""
+
+    subject: str
+    predicate: str
+    object: str | None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self)).replace("_", " ")
+
+
+def statement(fact: Fact, labels: dict[str, str]) -> Statement:
+    return Statement(labels[fact.subject], fact.predicate, fact.object and labels[fact.object])
+
+
+def in_time_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    return tuple(
+        sorted(facts, key=lambda f: (f.start_s, f.end_s, f.subject, f.predicate, f.object or ""))
+    )

@@ -1,0 +1,1 @@
+"""Pretrained models. Only this package imports torch, and only when a model is loaded."""
