@@ -1,0 +1,2 @@
+MATCH (c:Clip {sgraph_path: $path_key})
+RETURN c.sgraph_record

@@ -1,0 +1,2 @@
+MATCH (c:Clip {sgraph_id: $clip})
+DETACH DELETE c

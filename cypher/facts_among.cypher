@@ -1,0 +1,6 @@
+// The facts that a path can use, once the search knows which entities lie between its ends.
+MATCH (:Clip {sgraph_id: $clip})-[:HAS]->(s:Entity)-[f:FACT]->(o:Entity)
+WHERE s.id IN $among AND o.id IN $among AND s.id <> o.id
+  AND f.start_s <= $to_s AND f.end_s >= $from_s AND f.sgraph_position IS NOT NULL
+RETURN f.sgraph_position,
+       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase

@@ -1,0 +1,3 @@
+MATCH (v:Event {sgraph_id: $event})
+SET v.verdict = $verdict
+RETURN v.id

@@ -1,0 +1,234 @@
+"""The store's logic, written once for both databases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from sgraph.errors import NotFoundError, StoreError, UsageError
+from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Statement, Verdict, Window
+from sgraph.store import records
+from sgraph.store.engine import Engine, Row, Run
+from sgraph.store.guard import check_read_only
+from sgraph.store.paths import entities_between, shortest_paths
+from sgraph.store.protocol import Rows
+from sgraph.store.records import digest
+from sgraph.store.verdicts import carry_verdicts
+
+MAX_HOPS = 20
+MAX_QUERY_TIME_S = 86_400
+# Bounds the size of one message to the database; a transaction holds any number of them.
+ROWS_PER_QUERY = 10_000
+
+
+class CypherStore:
+    """See `Store` for what each method does."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def clips(
+        self, *, name: str | None = None, id: str | None = None, path: str | None = None
+    ) -> list[Clip]:
+        def work(run: Run) -> list[Row]:
+            if id is not None:
+                return run("clip", clip=id)
+            if name is not None:
+                return run("clips_by_name", name_key=digest(name))
+            if path is not None:
+                return run("clips_by_path", path_key=digest(path))
+            return run("clips")
+
+        clips = (records.to_clip(record) for (record,) in self._engine.read(work))
+        matching = (c for c in clips if name in (None, c.name) and path in (None, c.path))
+        return sorted(matching, key=lambda clip: (clip.name, clip.id))
+
+    def write(self, graphs: Sequence[Graph]) -> None:
+        latest = {graph.clip.id: graph for graph in graphs}
+        if "" in latest:
+            raise UsageError(f"clip {latest[''].clip.name!r} has no id; set one before storing it")
+
+        def work(run: Run) -> None:
+            final = dict(latest)
+            # In one order, so that two writers cannot each hold a clip that the other wants.
+            for (clip_id,) in run("claim_clips", clips=sorted(latest)):
+                final[clip_id] = carry_verdicts(_events(run, clip_id, WHOLE), latest[clip_id])
+                _clear(run, clip_id)
+            _check_event_ids(run, [event.id for g in final.values() for event in g.events])
+            tables = defaultdict(
+                list, save_clips=[records.clip_row(g.clip) for g in final.values()]
+            )
+            for graph in final.values():
+                for query, rows in records.graph_rows(graph).items():
+                    tables[query] += rows
+            for query, rows in tables.items():
+                for start in range(0, len(rows), ROWS_PER_QUERY):
+                    run(query, rows=rows[start : start + ROWS_PER_QUERY])
+
+        if latest:
+            self._engine.write(work)
+
+    def update(self, clip: Clip) -> None:
+        def work(run: Run) -> None:
+            _lock(run, clip.id)
+            run("save_clips", rows=[records.clip_row(clip)])
+
+        self._engine.write(work)
+
+    def read(self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True) -> Graph:
+        def work(run: Run) -> tuple[Clip, list[Row], list[Row], list[Event]]:
+            return (
+                _clip(run, clip_id),
+                run("entities_with_boxes" if boxes else "entities", clip=clip_id),
+                run("facts", clip=clip_id, **_bounds(window)),
+                _events(run, clip_id, window),
+            )
+
+        clip, entities, facts, events = self._engine.read_clip(clip_id, work)
+        return Graph(
+            clip=clip,
+            entities=tuple(records.to_entity(*row) for row in _in_position(entities)),
+            facts=tuple(map(records.to_fact, _in_position(facts))),
+            events=tuple(events),
+        )
+
+    def remove(self, clip_id: str) -> None:
+        def work(run: Run) -> None:
+            _lock(run, clip_id)
+            _clear(run, clip_id)
+            run("delete_clip", clip=clip_id)
+
+        self._engine.erase(work)
+
+    def events(
+        self, *, kind: str | None = None, clip_id: str | None = None, event_id: str | None = None
+    ) -> list[tuple[Clip, Event]]:
+        def work(run: Run) -> list[Row]:
+            if event_id is not None:
+                return run("event", event=digest(event_id))
+            if clip_id is not None:
+                return run("events_of_clip", clip=clip_id)
+            return run("events") if kind is None else run("events_of_kind", kind=kind)
+
+        rows = self._engine.read_clip(clip_id, work) if clip_id else self._engine.read(work)
+        to_clip = cache(records.to_clip)
+        found = ((to_clip(clip), records.to_event(*event)) for clip, *event in rows)
+        # A scan on Neo4j can meet an event both before and after its clip is rewritten.
+        unique = {
+            e.id: (c, e) for c, e in found if kind in (None, e.kind) and clip_id in (None, c.id)
+        }
+        return sorted(unique.values(), key=lambda p: (p[0].name, p[0].id, p[1].start_s, p[1].id))
+
+    def judge(self, event_id: str, verdict: Verdict | None) -> None:
+        if verdict not in ("confirmed", "dismissed", None):
+            raise UsageError(f"{verdict!r} is no verdict; give confirmed or dismissed")
+        clip_ids = [clip.id for clip, _ in self.events(event_id=event_id)]
+
+        def work(run: Run) -> None:
+            for clip_id in clip_ids:
+                _lock(run, clip_id)
+            if not run("judge", event=digest(event_id), verdict=verdict):
+                raise NotFoundError(f"no event has the id {event_id!r}; `sgraph events` lists them")
+
+        self._engine.write(work)
+
+    def statements(self) -> list[Statement]:
+        rows = self._engine.read(lambda run: run("statements"))
+        found = {records.to_statement(*row) for row in rows}
+        return sorted(found, key=lambda s: (s.subject, s.predicate, s.object or ""))
+
+    def facts_like(
+        self, statements: Sequence[Statement], *, clip_ids: Sequence[str] | None = None, limit: int
+    ) -> list[tuple[str, Statement, Fact]]:
+        if not statements or limit < 1 or (clip_ids is not None and not clip_ids):
+            return []
+        wanted = {digest(*words): words for words in statements}
+
+        def work(run: Run) -> list[tuple[str, Statement, Row]]:
+            return [
+                (clip_id, words, fact)
+                for key, words in wanted.items()
+                for clip_id, *fact in run(
+                    "facts_like",
+                    statement=key,
+                    everywhere=clip_ids is None,
+                    clips=list(clip_ids or [""]),
+                    most=limit,
+                )
+            ]
+
+        return [(c, words, records.to_fact(fact)) for c, words, fact in self._engine.read(work)]
+
+    def paths(
+        self,
+        clip_id: str,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        *,
+        max_hops: int = 4,
+        limit: int = 10,
+        window: Window = WHOLE,
+    ) -> list[tuple[Fact, ...]]:
+        if not 1 <= max_hops <= MAX_HOPS:
+            raise UsageError(f"a path can have 1 to {MAX_HOPS} hops, not {max_hops}")
+        ends = set(sources), set(targets)
+
+        def work(run: Run) -> list[Row]:
+            def neighbours(frontier: list[str]) -> list[tuple[str, str]]:
+                rows = run("neighbours", clip=clip_id, frontier=frontier, **_bounds(window))
+                return [(near, far) for near, far in rows]
+
+            _clip(run, clip_id)
+            among = entities_between(neighbours, *ends, max_hops)
+            return run("facts_among", clip=clip_id, among=among, **_bounds(window)) if among else []
+
+        facts = map(records.to_fact, _in_position(self._engine.read_clip(clip_id, work)))
+        return shortest_paths(facts, *ends, max_hops, max(limit, 0))
+
+    def query(self, cypher: str, *, max_rows: int = 1000, timeout_s: float = 10) -> Rows:
+        if max_rows < 1:
+            raise UsageError(f"the row limit must be at least 1, not {max_rows}")
+        if not 0 < timeout_s <= MAX_QUERY_TIME_S:
+            raise UsageError(f"the time limit must be over 0 and at most {MAX_QUERY_TIME_S} s")
+        check_read_only(cypher)
+        return self._engine.query(cypher, max_rows, timeout_s)
+
+
+def _bounds(window: Window) -> dict[str, float]:
+    return {"from_s": float(window.start_s), "to_s": float(window.end_s)}
+
+
+def _in_position(rows: list[Row]) -> list[Row]:
+    """Sort by the first column and drop it; an ORDER BY costs Ladybug more than the query."""
+    return [row[1:] for row in sorted(rows, key=lambda row: row[0])]
+
+
+def _clip(run: Run, clip_id: str) -> Clip:
+    for (record,) in run("clip", clip=clip_id):
+        return records.to_clip(record)
+    raise NotFoundError(f"no clip has the id {clip_id!r}; `sgraph clips` lists them")
+
+
+def _lock(run: Run, clip_id: str) -> None:
+    run("lock_clip", clip=clip_id)
+    _clip(run, clip_id)
+
+
+def _events(run: Run, clip_id: str, window: Window) -> list[Event]:
+    rows = run("events_in_window", clip=clip_id, **_bounds(window))
+    return [records.to_event(*row) for row in _in_position(rows)]
+
+
+def _clear(run: Run, clip_id: str) -> None:
+    run("delete_events", clip=clip_id)
+    run("delete_entities", clip=clip_id)
+
+
+def _check_event_ids(run: Run, event_ids: list[str]) -> None:
+    taken = [event_id for event_id, count in Counter(event_ids).items() if count > 1]
+    if event_ids:
+        taken += [row[0] for row in run("event_ids", events=[digest(i) for i in event_ids])]
+    if taken:
+        raise StoreError(f"two events have the id {taken[0]!r}; give each its own")

@@ -1,0 +1,119 @@
+"""The embedded store.
+
+Ladybug allows one writing process and leaves readers unprotected from it. So a write opens the
+database and closes it again under the folder's lock, while a reader stays open between calls for
+as long as nobody has written.
+"""
+
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sgraph import folders
+from sgraph.errors import StoreError
+from sgraph.store.engine import Run, T
+from sgraph.store.folder import StoreFolder
+from sgraph.store.ladybug_file import LadybugFile
+from sgraph.store.ladybug_query import query_apart
+from sgraph.store.protocol import Rows
+
+
+class Ladybug:
+    def __init__(self, path: Path) -> None:
+        self._folder = StoreFolder(path)
+        self._threads = threading.Lock()
+        self._reader: LadybugFile | None = None
+        self._reader_revision = b""
+        with self._explained():
+            self._folder.check()
+
+    def close(self) -> None:
+        with self._threads:
+            self._close_reader()
+
+    def read(self, work: Callable[[Run], T]) -> T:
+        with self._threads, self._explained(), self._reading() as reader:
+            return work(reader.run)
+
+    def read_clip(self, clip_id: str, work: Callable[[Run], T]) -> T:
+        return self.read(work)
+
+    def write(self, work: Callable[[Run], T]) -> T:
+        with self._threads, self._explained(), self._writing() as writer:
+            return writer.transact(work)
+
+    def erase(self, work: Callable[[Run], None]) -> None:
+        with self._threads, self._explained(), self._writing() as writer:
+            writer.transact(work)
+
+    def query(self, cypher: str, max_rows: int, timeout_s: float) -> Rows:
+        self.read(lambda run: None)  # Recovers from a crash, which the query's process cannot.
+        if not self._folder.database.exists():
+            return query_apart(None, cypher, max_rows, timeout_s)
+        with self._explained(), self._folder.locked(writing=False):
+            return query_apart(self._folder.database, cypher, max_rows, timeout_s)
+
+    @contextmanager
+    def _reading(self) -> Iterator[LadybugFile]:
+        if not self._folder.database.exists():
+            self._reader = self._reader or LadybugFile.empty(None)
+            yield self._reader
+            return
+        with self._folder.locked(writing=False):
+            if reader := self._current_reader():
+                yield reader
+                return
+        # A writer died in a checkpoint, which only an open for writing can finish.
+        with self._writing() as writer:
+            yield writer
+
+    def _current_reader(self) -> LadybugFile | None:
+        revision = self._folder.revision()
+        if self._reader is None or revision != self._reader_revision:
+            self._close_reader()
+            try:
+                self._reader = LadybugFile(self._folder.database, read_only=True)
+            except RuntimeError:
+                return None
+            self._reader_revision = revision
+        return self._reader
+
+    def _close_reader(self) -> None:
+        if self._reader:
+            self._reader.close()
+        self._reader = None
+
+    @contextmanager
+    def _writing(self) -> Iterator[LadybugFile]:
+        self._close_reader()
+        self._folder.create()
+        with self._folder.locked(writing=True):
+            shutil.rmtree(self._folder.scratch, ignore_errors=True)
+            if not self._folder.database.exists():
+                with self._replacement() as path:
+                    LadybugFile.empty(path).close()
+            with closing(LadybugFile(self._folder.database)) as writer:
+                yield writer
+
+    @contextmanager
+    def _replacement(self) -> Iterator[Path]:
+        """A place to build a database, which takes over only once it is complete."""
+        path = folders.private(self._folder.scratch) / self._folder.database.name
+        try:
+            yield path
+            path.chmod(0o600)
+            path.replace(self._folder.database)
+        finally:
+            shutil.rmtree(self._folder.scratch)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError) as error:
+            raise StoreError(
+                f"cannot use the store at {self._folder.path}: {' '.join(str(error).split())}; "
+                "check the disk's free space and the folder's permissions"
+            ) from error

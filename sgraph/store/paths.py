@@ -1,0 +1,120 @@
+"""Time-respecting paths: there are instants t1 <= t2 <= … with each inside its fact's interval."""
+
+import heapq
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import accumulate, islice, repeat
+
+from sgraph.graph.types import Fact, in_time_order
+
+Path = tuple[Fact, ...]
+
+
+def entities_between(
+    neighbours: Callable[[list[str]], Iterable[tuple[str, str]]],
+    sources: Set[str],
+    targets: Set[str],
+    max_hops: int,
+) -> list[str]:
+    """The entities that a path might visit, found by growing a frontier from each end."""
+    linked: defaultdict[str, set[str]] = defaultdict(set)
+    asked: set[str] = set()
+    for ends, hops in ((sources, (max_hops + 1) // 2), (targets, max_hops // 2)):
+        reached = set(ends)
+        for _ in range(hops):
+            if frontier := reached - asked:
+                for near, far in neighbours(sorted(frontier)):
+                    linked[near].add(far)
+                    linked[far].add(near)
+                asked |= frontier
+            reached = reached.union(*(linked[entity] for entity in reached))
+    # No path passes through a thing that only one other touches, which is most of a long clip.
+    return [e for e, others in linked.items() if len(others) > 1 or e in sources or e in targets]
+
+
+def shortest_paths(
+    facts: Iterable[Fact], sources: Set[str], targets: Set[str], max_hops: int, limit: int
+) -> list[Path]:
+    """Paths that visit no entity twice, by length and then by the time order of their facts."""
+    search = _Search(facts, targets)
+
+    def distinct() -> Iterator[Path]:
+        seen = set()
+        for hops in range(1, max_hops + 1):
+            walks = (search.onward((source,), 0.0, hops) for source in sources)
+            for ranks in heapq.merge(*walks):
+                # A fact between two entities that are both source and target is found twice.
+                if ranks not in seen:
+                    seen.add(ranks)
+                    yield tuple(search.facts[rank] for rank in ranks)
+
+    return list(islice(distinct(), limit))
+
+
+class _Link:
+    """The facts between two entities, in time order."""
+
+    def __init__(self, ranks: list[int], facts: Path) -> None:
+        self.ranks = ranks
+        self._starts_s = [facts[rank].start_s for rank in ranks]
+        self._last_ends_s = list(accumulate((facts[rank].end_s for rank in ranks), max))
+
+    def begun_by(self, time_s: float) -> list[int]:
+        return self.ranks[: bisect_right(self._starts_s, time_s)]
+
+    def last_crossing_s(self, deadline_s: float) -> float:
+        begun = bisect_right(self._starts_s, deadline_s)
+        return min(deadline_s, self._last_ends_s[begun - 1]) if begun else -math.inf
+
+
+class _Search:
+    """A depth-first search that only takes steps from which a target can still be reached."""
+
+    def __init__(self, facts: Iterable[Fact], targets: Set[str]) -> None:
+        self.facts = in_time_order(dict.fromkeys(facts))
+        self._targets = targets
+        pairs: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        for rank, fact in enumerate(self.facts):
+            if fact.object not in (None, fact.subject):
+                pairs[tuple(sorted((fact.subject, fact.object)))].append(rank)
+        self._links: defaultdict[str, dict[str, _Link]] = defaultdict(dict)
+        for (one, other), ranks in pairs.items():
+            self._links[one][other] = self._links[other][one] = _Link(ranks, self.facts)
+
+    def onward(
+        self, visited: tuple[str, ...], now_s: float, hops: int
+    ) -> Iterator[tuple[int, ...]]:
+        """The ways on from the last visited entity to a target in exactly `hops` facts."""
+        if hops == 0:
+            yield ()
+            return
+        deadlines_s = self._deadlines_s(visited, hops - 1)
+        steps = (
+            zip(link.begun_by(deadlines_s[entity]), repeat(entity))
+            for entity, link in self._links[visited[-1]].items()
+            if deadlines_s.get(entity, -math.inf) >= now_s
+        )
+        for rank, entity in heapq.merge(*steps):
+            fact = self.facts[rank]
+            if fact.end_s >= now_s:
+                for rest in self.onward((*visited, entity), max(now_s, fact.start_s), hops - 1):
+                    yield (rank, *rest)
+
+    def _deadlines_s(self, visited: tuple[str, ...], hops: int) -> dict[str, float]:
+        """The last time at each entity from which `hops` facts reach a target, avoiding `visited`.
+
+        These walks may repeat an entity, but each that does holds a shorter path. Those were all
+        found earlier and number under the limit, so the search meets few dead ends.
+        """
+        deadlines_s = {target: math.inf for target in self._targets if target not in visited}
+        for _ in range(hops):
+            earlier: dict[str, float] = {}
+            for entity, deadline_s in deadlines_s.items():
+                for other, link in self._links[entity].items():
+                    crossing_s = link.last_crossing_s(deadline_s)
+                    if other not in visited and crossing_s > earlier.get(other, -math.inf):
+                        earlier[other] = crossing_s
+            deadlines_s = earlier
+        return deadlines_s

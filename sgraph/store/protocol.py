@@ -1,0 +1,68 @@
+"""What every store does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from pydantic import JsonValue
+
+from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Statement, Verdict, Window
+
+
+class Rows(NamedTuple):
+    """The result of a user's query. `truncated` says that the row limit cut it short."""
+
+    columns: list[str]
+    rows: list[dict[str, JsonValue]]
+    truncated: bool
+
+
+class Store(Protocol):
+    """Safe to share between threads. An unknown clip or event id raises `NotFoundError`."""
+
+    def close(self) -> None: ...
+
+    def clips(
+        self, *, name: str | None = None, id: str | None = None, path: str | None = None
+    ) -> list[Clip]:
+        """The clips that match every filter exactly, by name and then id."""
+
+    def write(self, graphs: Sequence[Graph]) -> None:
+        """Replace the clips with these ids, all or none. Stored verdicts carry over."""
+
+    def update(self, clip: Clip) -> None:
+        """Change a clip's own properties, and nothing in its graph."""
+
+    def read(self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True) -> Graph:
+        """All of a clip's entities, with the facts and events that overlap the window."""
+
+    def remove(self, clip_id: str) -> None: ...
+
+    def events(
+        self, *, kind: str | None = None, clip_id: str | None = None, event_id: str | None = None
+    ) -> list[tuple[Clip, Event]]:
+        """The events that match every filter, by clip and then time."""
+
+    def judge(self, event_id: str, verdict: Verdict | None) -> None: ...
+
+    def statements(self) -> list[Statement]:
+        """The distinct statements in the corpus, in a fixed order."""
+
+    def facts_like(
+        self, statements: Sequence[Statement], *, clip_ids: Sequence[str] | None = None, limit: int
+    ) -> list[tuple[str, Statement, Fact]]:
+        """For each statement in turn, its `limit` most confident facts, with their clip ids."""
+
+    def paths(
+        self,
+        clip_id: str,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        *,
+        max_hops: int = 4,
+        limit: int = 10,
+        window: Window = WHOLE,
+    ) -> list[tuple[Fact, ...]]:
+        """Time-respecting simple paths between entity ids: shortest first, then earliest."""
+
+    def query(self, cypher: str, *, max_rows: int = 1000, timeout_s: float = 10) -> Rows:
+        """Run the user's own query, which can read the graph and nothing else."""

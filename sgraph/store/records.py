@@ -1,0 +1,131 @@
+"""The stored form of clips, entities, facts and events.
+
+Plain properties are there for users' queries. Those named `sgraph_…` are the store's own: digests
+to look things up by, positions that keep the order, and JSON records of what is nested.
+"""
+
+import hashlib
+import json
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, Statement, Verdict, statement
+from sgraph.store.engine import Row
+
+Properties = dict[str, Any]
+
+
+def digest(*parts: str | None) -> str:
+    """A short key for any text: Neo4j cannot index a value over 8 kB."""
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
+
+
+def _record(model: BaseModel, *left_out: str) -> str:
+    # Not pydantic's own JSON, which refuses the surrogates in a file name that is not UTF-8.
+    fields = model.model_dump(exclude=set(left_out))
+    return json.dumps(fields, separators=(",", ":"), default=datetime.isoformat)
+
+
+def clip_row(clip: Clip) -> Properties:
+    return {
+        "id": clip.id,
+        "name": clip.name,
+        "duration_s": clip.duration_s,
+        "path": clip.path and clip.path.encode(errors="replace").decode(),
+        "model": clip.model,
+        "camera": clip.camera,
+        "recorded_at": clip.recorded_at and clip.recorded_at.isoformat(),
+        "name_key": digest(clip.name),
+        "path_key": digest(clip.path),
+        "record": _record(clip),
+    }
+
+
+def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
+    """The rows for each query that adds a part of the graph, in the order they must run."""
+    clip_id, labels = graph.clip.id, graph.labels()
+    keys = {entity_id: digest(clip_id, entity_id) for entity_id in labels}
+    statements = [statement(fact, labels) for fact in graph.facts]
+    statement_keys = {words: digest(*words) for words in set(statements)}
+    return {
+        "add_entities": [
+            {
+                "clip": clip_id,
+                "node": keys[entity.id],
+                "position": position,
+                "id": entity.id,
+                "label": entity.label,
+                "attributes": json.dumps(entity.attributes),
+                "boxes": json.dumps(entity.boxes, separators=(",", ":")),
+            }
+            for position, entity in enumerate(graph.entities)
+        ],
+        "add_facts": [
+            {
+                "clip": clip_id,
+                "source": keys[fact.subject],
+                "target": keys[fact.object or fact.subject],
+                "position": position,
+                "statement": statement_keys[words],
+                "predicate": fact.predicate,
+                "has_object": fact.object is not None,
+                "start_s": fact.start_s,
+                "end_s": fact.end_s,
+                "confidence": fact.confidence,
+                "phrase": fact.phrase,
+            }
+            for position, (fact, words) in enumerate(zip(graph.facts, statements, strict=True))
+        ],
+        "add_events": [
+            {
+                "clip": clip_id,
+                "node": digest(event.id),
+                "position": position,
+                "id": event.id,
+                "kind": event.kind,
+                "start_s": event.start_s,
+                "end_s": event.end_s,
+                "confidence": event.confidence,
+                "verdict": event.verdict,
+                "record": _record(event, "verdict"),
+            }
+            for position, event in enumerate(graph.events)
+        ],
+        "add_participants": [
+            {"event": digest(event.id), "entity": keys[entity_id]}
+            for event in graph.events
+            for entity_id in dict.fromkeys(event.participants)
+            if entity_id in keys
+        ],
+    }
+
+
+def to_clip(record: str) -> Clip:
+    return Clip.model_validate(json.loads(record))
+
+
+def to_entity(id: str, label: str, attributes: str, boxes: str = "[]") -> Entity:
+    return Entity(id=id, label=label, attributes=json.loads(attributes), boxes=json.loads(boxes))
+
+
+def to_fact(row: Row) -> Fact:
+    subject, predicate, target, has_object, start_s, end_s, confidence, phrase = row
+    return Fact(
+        subject=subject,
+        predicate=predicate,
+        object=target if has_object else None,
+        start_s=start_s,
+        end_s=end_s,
+        confidence=confidence,
+        phrase=phrase,
+    )
+
+
+def to_event(record: str, verdict: Verdict | None) -> Event:
+    return Event.model_validate(json.loads(record) | {"verdict": verdict})
+
+
+def to_statement(subject: str, predicate: str, target: str, has_object: bool) -> Statement:
+    return Statement(subject, predicate, target if has_object else None)
