@@ -1,0 +1,106 @@
+"""Choosing a model and loading it, once in each process."""
+
+import logging
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sgraph.errors import ModelError
+from sgraph.models.hub import fetch
+from sgraph.models.protocol import Model
+
+log = logging.getLogger(__name__)
+
+AUTO = "auto"
+GEMMA = "google/gemma-3-4b-it"
+SMOL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+_FAMILIES = ("gemma3", "smolvlm", "idefics3")
+_GEMMA_PARAMETERS = 4.3e9
+_WORKING_BYTES = 2e9
+_loading = threading.Lock()
+
+
+def model_name(name: str) -> str:
+    """The name that a clip records. Only `auto` is ever a choice."""
+    if name == AUTO:
+        return _choose()
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else name
+
+
+def load_model(name: str = AUTO) -> Model:
+    with _loading:
+        return _load(model_name(name))
+
+
+def load_network(loader: Any, name: str) -> Any:
+    """A transformers network on the best device, in the best precision."""
+    folder = fetch(name)
+    import transformers
+
+    from sgraph.models import precision
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    device = precision.best_device()
+    try:
+        network = loader.from_pretrained(folder, dtype=precision.best_dtype(device))
+        network = network.to(device).eval().requires_grad_(False)
+    except Exception as error:
+        raise _unloadable(name, error) from error
+    precision.tune(network)
+    return network
+
+
+@cache
+def _load(name: str) -> Model:
+    folder = fetch(name)
+    log.info("Loading %s", name)
+    import transformers
+
+    from sgraph.models.local import LocalModel
+
+    transformers.logging.set_verbosity_error()
+    try:
+        family = transformers.AutoConfig.from_pretrained(folder).model_type
+        if family not in _FAMILIES:
+            raise ModelError(
+                f"{name} is a {family} model, and sgraph runs only Gemma 3 and SmolVLM "
+                "vision-language models itself; name one of those"
+            )
+        processor = transformers.AutoProcessor.from_pretrained(folder)
+    except (OSError, ValueError) as error:
+        raise _unloadable(name, error) from error
+    return LocalModel(name, load_network(transformers.AutoModelForImageTextToText, name), processor)
+
+
+def _unloadable(name: str, error: Exception) -> ModelError:
+    cause = str(error).strip().partition("\n")[0]
+    return ModelError(f"cannot load model {name} ({cause}); name a complete transformers model")
+
+
+@cache
+def _choose() -> str:
+    from sgraph.models import precision
+
+    device = precision.best_device()
+    needed = _GEMMA_PARAMETERS * precision.best_dtype(device).itemsize + _WORKING_BYTES
+    if precision.free_bytes(device) < needed:
+        why_not = f"no accelerator here has {needed / 1e9:.0f} GB free"
+    else:
+        try:
+            fetch(GEMMA)
+        except ModelError:
+            why_not = "there is no access to Gemma 3"
+        else:
+            log.info("Using %s. For a smaller model, pass --model %s", GEMMA, SMOL)
+            return GEMMA
+    log.info(
+        "Using %s, since %s. For Gemma 3, accept its licence on Hugging Face, run `hf auth login` "
+        "and pass --model %s",
+        SMOL,
+        why_not,
+        GEMMA,
+    )
+    return SMOL
