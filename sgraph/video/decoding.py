@@ -4,6 +4,7 @@ import math
 import os
 from array import array
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, dropwhile
@@ -15,13 +16,22 @@ from av.container import InputContainer
 from av.video import VideoFrame, VideoStream
 
 from sgraph.video.damage import Damage
-from sgraph.video.packets import Packet, Packets, open_container
+from sgraph.video.packets import (
+    Packet,
+    Packets,
+    is_broadcast,
+    is_stamped_in_decoding_order,
+    open_container,
+)
 from sgraph.video.types import OnGap, Track, Video
 
 # Frames appear on whole ticks, and a time computed in floating point may fall just short of one.
 TIME_SLACK_S = 1e-7
 # A jump reopens the file and empties the decoder, which costs about this many frames.
 MIN_JUMP_FRAMES = 30
+# Without seeking, a jump also reads every packet before it, each far quicker than decoding it.
+PACKETS_PER_DECODE = 50
+# More than any codec holds a frame between decoding and showing it.
 SEEK_EARLY_S = 2
 # Each thread holds frames of its own, so memory grows with threads times resolution.
 THREADS = 4
@@ -73,12 +83,13 @@ def _keyframe_before(track: Track, stamp: int, back: int = 0) -> int | None:
 def _runs(track: Track, wanted: Sequence[int]) -> Iterator[Sequence[int]]:
     """Split the wanted stamps wherever jumping to a keyframe beats decoding up to it."""
     start = 0
-    for index in range(1, len(wanted) if track.seekable else 0):
+    for index in range(1, len(wanted)):
         keyframe = _keyframe_before(track, wanted[index])
         if keyframe is None:
             continue
-        passed = bisect_left(track.stamps, keyframe) - bisect_left(track.stamps, wanted[index - 1])
-        if passed > MIN_JUMP_FRAMES:
+        landing = bisect_left(track.stamps, keyframe)
+        cost = MIN_JUMP_FRAMES + (0 if track.seekable else landing / PACKETS_PER_DECODE)
+        if landing - bisect_left(track.stamps, wanted[index - 1]) > cost:
             yield wanted[start:index]
             start = index
     if wanted:
@@ -135,18 +146,30 @@ def _frames(
         codec = stream.codec_context
         codec.thread_count = min(THREADS, os.cpu_count() or 1)
         codec.thread_type = "AUTO" if video.width * video.height <= MAX_THREADED_PIXELS else "SLICE"
+        restamp = is_stamped_in_decoding_order(stream)
+        waiting: deque[int] = deque()
         for packet in chain(_packets_from(stream, track, keyframe), [None]):
-            if packet is not None:
-                stamp = packet.pts or 0
+            stamp = run[-1] if packet is None else packet.pts or 0
+            if restamp:
+                waiting.append(stamp)
+            else:
                 # A frame that is not wanted, and that no other is predicted from, is skipped.
                 is_wanted = run[min(bisect_left(run, stamp), len(run) - 1)] == stamp
                 codec.skip_frame = "DEFAULT" if is_wanted else "NONREF"
             frames = decode_packet(stream, packet)
-            if packet is not None and (frames is None or packet.is_corrupt) and stamp >= run[0]:
+            if (frames is None or (packet is not None and packet.is_corrupt)) and stamp >= run[0]:
                 damage.add(min(stamp, run[-1]))
             for frame in frames or ():
-                if frame.pts is not None and frame.pts >= track.stamps[0]:
-                    yield frame.pts, frame
+                shown = _next_stamp(waiting, frame) if waiting else frame.pts
+                if shown is not None and shown >= track.stamps[0]:
+                    yield shown, frame
+
+
+def _next_stamp(waiting: deque[int], frame: VideoFrame) -> int:
+    """Frames leave the decoder in the order shown. A keyframe puts the count right after a loss."""
+    while frame.key_frame and len(waiting) > 1 and waiting[0] < (frame.pts or 0):
+        waiting.popleft()
+    return waiting.popleft()
 
 
 def _packets_from(
@@ -156,8 +179,7 @@ def _packets_from(
         return iter(Packets(stream))
     if track.seekable:
         # MPEG streams have no index and seek by decoding time, so they can land too late.
-        unindexed = stream.container.format.flags & av.format.Flags.ts_discont.value
-        early = int(SEEK_EARLY_S / track.time_base) if unindexed else 0
+        early = int(SEEK_EARLY_S / track.time_base) if is_broadcast(stream.container) else 0
         with suppress(av.FFmpegError):
             cast(InputContainer, stream.container).seek(keyframe - early, stream=stream)
     return dropwhile(

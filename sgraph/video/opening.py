@@ -118,7 +118,8 @@ def _scan(path: Path, stream: VideoStream, first: VideoFrame) -> _Scan:
         stream.time_base,
         stamps,
         array("q", sorted(keyframes)),
-        not packets.repaired,
+        # Most packets of a program stream have no time, and FFmpeg guesses badly after a seek.
+        not packets.repaired and stream.container.format.name != "mpeg",
         upright_turn(first),
     )
     return _Scan(track, track.time_s(last + last_duration), torn or packets.failed)

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import cast
 
 import av
-from av.container import InputContainer
+from av.container import Container, InputContainer
+from av.format import Flags
 from av.video import VideoStream
 
 from sgraph.errors import VideoError
@@ -20,8 +21,8 @@ _DEMUXERS = """
 _OPTIONS = {"protocol_whitelist": "file", "format_whitelist": ",".join(_DEMUXERS.split())}
 _PLAYLIST_STARTS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"v=0")
 _MP4_BOXES = (b"ftyp", b"mdat", b"wide")
-# Where a format lets its clock be reset, FFmpeg's own tool takes a longer step for a reset.
-MAX_STEP_S = 10
+# Where a format lets its clock be reset, a longer step is a reset and a shorter one a dropout.
+MAX_STEP_S = 3600
 
 Packet = av.Packet
 
@@ -48,6 +49,21 @@ def _refusal(path: Path) -> VideoError:
     return VideoError(f"{path.name} is not a video or an image in a known format")
 
 
+def is_broadcast(container: Container) -> bool:
+    """True of formats such as MPEG-TS, which have no index and whose clock may be reset."""
+    return Flags.ts_discont in Flags(container.format.flags)
+
+
+def is_stamped_in_decoding_order(stream: VideoStream) -> bool:
+    """True where frames are stored out of order and the file does not say when each is shown."""
+    codec = stream.codec_context
+    return (
+        stream.container.format.name in ("avi", "h264", "hevc")
+        and codec.name in ("h264", "hevc")
+        and bool(codec.has_b_frames)
+    )
+
+
 class Packets:
     """A stream's packets from where the file stands, with missing or reset times repaired."""
 
@@ -60,15 +76,16 @@ class Packets:
         container = cast(InputContainer, self.stream.container)
         tick_s = self.stream.time_base or 1
         step = max(1, round(1 / (self.stream.guessed_rate or 25) / tick_s))
-        may_reset = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        may_reset = is_broadcast(container)
         max_step = int(MAX_STEP_S / tick_s)
+        in_decoding_order = is_stamped_in_decoding_order(self.stream)
         shift, last_dts, end = 0, None, 0
         try:
             for packet in container.demux(self.stream):
                 if not packet.size:
                     continue
                 pts, dts = packet.pts, packet.dts
-                if pts is None:
+                if pts is None or in_decoding_order:
                     self.repaired |= dts is None
                     pts = end - shift if dts is None else dts
                 if may_reset and dts is not None:

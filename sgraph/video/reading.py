@@ -1,8 +1,12 @@
 """Reading frames, at given times or by a sampling."""
 
 import logging
-from collections.abc import Generator, Iterable
+import math
+from collections.abc import Generator, Iterable, Iterator
 from functools import partial
+from itertools import chain, pairwise
+
+from av.video import VideoFrame
 
 from sgraph.graph.types import WHOLE, Window
 from sgraph.video.decoding import decode, stamps_at
@@ -27,9 +31,9 @@ def frames_at(
         if any(True for _ in times):
             yield Frame(0.0, read_still(video, max_side))
         return
-    paint = Painter(video, max_side)
+    painter = Painter(video, max_side)
     for time_s, frame in decode(video, stamps_at(video.track, times), on_gap or _warn(video)):
-        yield Frame(time_s, paint(frame))
+        yield Frame(time_s, painter.image(frame))
 
 
 def sample(
@@ -48,7 +52,24 @@ def sample(
     if not start_s <= end_s:
         return
     times = sampling.times(start_s, end_s)
-    yield from frames_at(video, times, max_side=max_side, on_gap=on_gap)
+    if sampling.kind == "adaptive" and video.track:
+        looks = decode(video, stamps_at(video.track, times), on_gap or _warn(video))
+        yield from _where_changed(looks, Painter(video, max_side))
+    else:
+        yield from frames_at(video, times, max_side=max_side, on_gap=on_gap)
+
+
+def _where_changed(looks: Iterator[tuple[float, VideoFrame]], painter: Painter) -> Iterator[Frame]:
+    # SciPy is slow to import, and only this sampling needs it.
+    from sgraph.video.adaptive import Watcher
+
+    if (first := next(looks, None)) is None:
+        return
+    yield Frame(first[0], painter.image(first[1]))
+    watcher = Watcher(first[0], painter.thumbnail(first[1]))
+    for (time_s, frame), (next_s, _) in pairwise(chain(looks, [(math.inf, first[1])])):
+        if choice := watcher.look(time_s, painter.thumbnail(frame), next_s - time_s):
+            yield Frame(time_s, painter.image(frame), choice.changed, choice.moving)
 
 
 def _warn(video: Video) -> OnGap:

@@ -1,5 +1,6 @@
 """A still image as a clip of one frame."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,7 @@ def open_still(path: Path) -> Video | None:
                 return None
             limits.check_size(path, *image.size, limits.MAX_STILL_PIXELS)
             image.load()
+            # Pillow turns a TIFF as it loads it, so size and orientation are read afterwards.
             exif = image.getexif()
             sideways = exif.get(ExifTags.Base.Orientation) in _SIDEWAYS
             width, height = image.size[::-1] if sideways else image.size
@@ -54,7 +56,11 @@ def read_still(video: Video, max_side: int) -> Image.Image:
 def _opened(path: Path) -> Iterator[Image.Image]:
     Image.init()
     try:
-        with Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN]) as image:
+        # Given a name in place of a file, Pillow maps a sideways TIFF with the wrong shape.
+        with path.open("rb") as file:
+            # Our own limit is the lower one, and says more than Pillow's warning.
+            with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+                image = Image.open(file, formats=[name for name in _FORMATS if name in Image.OPEN])
             yield image
     except UnidentifiedImageError:
         raise

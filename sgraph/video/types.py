@@ -32,7 +32,7 @@ class Track:
     stamps: Sequence[int]
     keyframes: Sequence[int]
     seekable: bool
-    """False when the file's own timestamps are missing or start again part-way."""
+    """False when the file's own timestamps are missing, or start again part-way."""
     turn: Image.Transpose | None
 
     def time_s(self, stamp: int) -> float:
