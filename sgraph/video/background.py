@@ -1,30 +1,57 @@
 """Decoding ahead of the consumer."""
 
-from collections import deque
+import atexit
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from contextvars import ContextVar
+from queue import SimpleQueue
+from threading import Event, Semaphore, Thread
 from typing import TypeVar
 
 T = TypeVar("T")
+
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+def stop_if_abandoned() -> None:
+    """For long loops: an hour of stillness yields nothing, and Ctrl-C must not wait for it."""
+    if (abandoned := _abandoned.get()) and abandoned.is_set():
+        raise GeneratorExit
 
 
 def prefetch(frames: Iterator[T], depth: int = 4) -> Generator[T, None, None]:
     """The same items and errors in the same order, made up to `depth` ahead on another thread.
 
-    Closing the result waits for the item being made, then closes `frames` and ends the thread.
+    Closing the result closes `frames` and ends the thread.
     """
+    made: SimpleQueue[tuple[T] | BaseException] = SimpleQueue()
+    room, abandoned = Semaphore(depth), Event()
 
-    def take_one() -> list[T]:
-        return list(islice(frames, 1))
+    def make() -> None:
+        _abandoned.set(abandoned)
+        try:
+            while room.acquire():
+                stop_if_abandoned()
+                made.put((next(frames),))
+        except BaseException as ending:
+            made.put(ending)
 
-    worker = ThreadPoolExecutor(1, thread_name_prefix="sgraph-prefetch")
+    def stop() -> None:
+        abandoned.set()
+        room.release()
+        thread.join()
+
+    # A consumer that dies leaves this unclosed, and Python would wait for an ordinary thread.
+    thread = Thread(target=make, name="sgraph-prefetch", daemon=True)
+    thread.start()
+    atexit.register(stop)
     try:
-        ahead = deque(worker.submit(take_one) for _ in range(depth))
-        while taken := ahead.popleft().result():
-            ahead.append(worker.submit(take_one))
-            yield taken[0]
+        while isinstance(item := made.get(), tuple):
+            room.release()
+            yield item[0]
+        if not isinstance(item, StopIteration):
+            raise item
     finally:
-        worker.shutdown(cancel_futures=True)
+        stop()
+        atexit.unregister(stop)
         if isinstance(frames, Generator):
             frames.close()

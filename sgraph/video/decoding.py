@@ -15,6 +15,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video import VideoFrame, VideoStream
 
+from sgraph.video.background import stop_if_abandoned
 from sgraph.video.damage import Damage
 from sgraph.video.packets import (
     Packet,
@@ -33,9 +34,9 @@ MIN_JUMP_FRAMES = 30
 PACKETS_PER_DECODE = 50
 # More than any codec holds a frame between decoding and showing it.
 SEEK_EARLY_S = 2
-# Each thread holds frames of its own, so memory grows with threads times resolution.
-THREADS = 4
-MAX_THREADED_PIXELS = 1920 * 1088
+# Each thread holds frames of its own, so larger pictures get fewer threads: two for 4K.
+MAX_THREADS = 4
+MAX_THREADED_PIXELS = 2 * 4096 * 2160
 
 
 def decode_packet(
@@ -144,11 +145,13 @@ def _frames(
     with open_container(video.path) as container:
         stream = cast(VideoStream, container.streams[track.stream])
         codec = stream.codec_context
-        codec.thread_count = min(THREADS, os.cpu_count() or 1)
-        codec.thread_type = "AUTO" if video.width * video.height <= MAX_THREADED_PIXELS else "SLICE"
+        affordable = max(1, MAX_THREADED_PIXELS // (video.width * video.height))
+        codec.thread_count = min(MAX_THREADS, affordable, os.cpu_count() or 1)
+        codec.thread_type = "AUTO"
         restamp = is_stamped_in_decoding_order(stream)
         waiting: deque[int] = deque()
         for packet in chain(_packets_from(stream, track, keyframe), [None]):
+            stop_if_abandoned()
             stamp = run[-1] if packet is None else packet.pts or 0
             if restamp:
                 waiting.append(stamp)

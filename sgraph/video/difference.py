@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-Grey = NDArray[np.float32]
+Grey = NDArray[np.floating]
 Region = tuple[slice, slice]
 
 # Grey levels. Keyframes of heavily compressed still footage flicker by less than this.

@@ -17,7 +17,7 @@ from sgraph.errors import VideoError
 from sgraph.video import limits, metadata
 from sgraph.video.decoding import decode_packet
 from sgraph.video.files import check_readable
-from sgraph.video.packets import Packets, open_container
+from sgraph.video.packets import Packets, is_stamped_in_decoding_order, open_container
 from sgraph.video.pictures import QUARTER_TURNS, upright_turn
 from sgraph.video.stills import open_still
 from sgraph.video.types import Track, Video
@@ -98,10 +98,12 @@ def _scan(path: Path, stream: VideoStream, first: VideoFrame) -> _Scan:
     start = last = first.pts or 0
     last_duration, torn = 0, False
     packets = Packets(stream)
+    # Where frames are timed by counting them, the count has to begin at the start of the file.
+    can_jump = not is_stamped_in_decoding_order(stream)
     for packet in packets:
         stamp = packet.pts or 0
         torn = packet.is_corrupt
-        if packet.is_keyframe:
+        if packet.is_keyframe and can_jump:
             keyframes.append(stamp)
         if packet.is_discard or stamp < start:
             continue

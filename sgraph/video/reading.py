@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain, pairwise
 
@@ -43,10 +43,12 @@ def sample(
     *,
     max_side: int = MAX_SIDE,
     on_gap: OnGap | None = None,
+    on_progress: Callable[[float], object] = lambda time_s: None,
 ) -> Generator[Frame, None, None]:
     """Frames of the window, starting with the one on show as it opens, whose time may be earlier.
 
-    No frame later than the window's end is returned or has a say in which are.
+    No frame later than the window's end is returned or has a say in which are. `on_progress`
+    is told the time of every frame looked at, as `adaptive` may yield none for hours.
     """
     start_s, end_s = max(window.start_s, 0.0), min(window.end_s, video.duration_s)
     if not start_s <= end_s:
@@ -54,21 +56,30 @@ def sample(
     times = sampling.times(start_s, end_s)
     if sampling.kind == "adaptive" and video.track:
         looks = decode(video, stamps_at(video.track, times), on_gap or _warn(video))
-        yield from _where_changed(looks, Painter(video, max_side))
-    else:
-        yield from frames_at(video, times, max_side=max_side, on_gap=on_gap)
+        yield from _where_changed(looks, Painter(video, max_side), on_progress)
+        return
+    for frame in frames_at(video, times, max_side=max_side, on_gap=on_gap):
+        on_progress(frame.time_s)
+        yield frame
 
 
-def _where_changed(looks: Iterator[tuple[float, VideoFrame]], painter: Painter) -> Iterator[Frame]:
+def _where_changed(
+    looks: Iterator[tuple[float, VideoFrame]],
+    painter: Painter,
+    on_progress: Callable[[float], object],
+) -> Iterator[Frame]:
     # SciPy is slow to import, and only this sampling needs it.
     from sgraph.video.adaptive import Watcher
 
-    if (first := next(looks, None)) is None:
-        return
-    yield Frame(first[0], painter.image(first[1]))
-    watcher = Watcher(first[0], painter.thumbnail(first[1]))
-    for (time_s, frame), (next_s, _) in pairwise(chain(looks, [(math.inf, first[1])])):
-        if choice := watcher.look(time_s, painter.thumbnail(frame), next_s - time_s):
+    watcher = None
+    for (time_s, frame), (next_s, _) in pairwise(chain(looks, [(math.inf, None)])):
+        assert frame is not None
+        on_progress(time_s)
+        thumbnail = painter.thumbnail(frame)
+        if watcher is None:
+            watcher = Watcher(time_s, thumbnail)
+            yield Frame(time_s, painter.image(frame))
+        elif choice := watcher.look(time_s, thumbnail, next_s - time_s):
             yield Frame(time_s, painter.image(frame), choice.changed, choice.moving)
 
 
