@@ -30,4 +30,4 @@ class Damage:
         where = f"at about {start}" if start == end else f"between about {start} and {end}"
         self._stretch = None
         self._reported += 1
-        self._on_gap(f"the video is damaged {where}, and some frames there could not be read")
+        self._on_gap(f"the video is damaged {where}; frames there are missing or flawed")

@@ -164,8 +164,11 @@ def _frames(
                 damage.add(min(stamp, run[-1]))
             for frame in frames or ():
                 shown = _next_stamp(waiting, frame) if waiting else frame.pts
-                if shown is not None and shown >= track.stamps[0]:
-                    yield shown, frame
+                if shown is None or shown < track.stamps[0]:
+                    continue
+                if frame.is_corrupt and run[0] <= shown <= run[-1]:
+                    damage.add(shown)
+                yield shown, frame
 
 
 def _next_stamp(waiting: deque[int], frame: VideoFrame) -> int:

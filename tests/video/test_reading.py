@@ -113,6 +113,19 @@ def test_damage_is_reported_and_reading_goes_on(tmp_path, name, sampling):
     assert times == sorted(set(times))
 
 
+def test_damage_that_the_decoder_paints_over_is_reported(tmp_path):
+    grain = np.random.default_rng(0).integers(0, 255, (60, 96, 128), np.uint8)
+    path = write_video(tmp_path / "a.mp4", grain)
+    with av.open(path) as container:
+        keyframe = [packet for packet in container.demux(video=0) if packet.is_keyframe][1]
+        middle = keyframe.pos + keyframe.size // 2
+    data = path.read_bytes()
+    path.write_bytes(data[:middle] + bytes(300) + data[middle + 300 :])
+    gaps = []
+    assert len(list(sample(open_video(path), Sampling.parse("fps:10"), on_gap=gaps.append))) == 60
+    assert len(gaps) == 1 and "damaged" in gaps[0]
+
+
 def test_fps_keeps_one_grid_for_every_window(ten_seconds):
     assert numbers(read(ten_seconds, "fps:1", 2.35, 5)) == [23, 30, 40, 50]
 
