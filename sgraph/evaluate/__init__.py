@@ -1,0 +1,1 @@
+"""Question files, runs over them, metrics and the report."""
