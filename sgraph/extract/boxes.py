@@ -1,0 +1,76 @@
+"""Arithmetic on arrays of boxes, whose last axis is left, top, right, bottom."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+# A box this close to the frame's border, in fractions of the frame, is cut off by it.
+_BORDER = 0.015
+# A detector moves the box of a still thing by up to this fraction of the frame.
+_JITTER = 0.004
+_TINY = 1e-6
+
+
+def centre(boxes: Floats) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def sides(boxes: Floats) -> Floats:
+    return np.maximum(boxes[..., 2:] - boxes[..., :2], _TINY)
+
+
+def area(boxes: Floats) -> Floats:
+    return np.asarray(sides(boxes).prod(axis=-1))
+
+
+def size(boxes: Floats) -> Floats:
+    """The side of a square of the same area: the yardstick that cancels out perspective."""
+    return np.sqrt(area(boxes))
+
+
+def shared_sides(a: Floats, b: Floats) -> Floats:
+    """Width and height of the intersection; negative by the distance where there is none."""
+    return np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+
+
+def shared_area(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.maximum(shared_sides(a, b), 0).prod(axis=-1))
+
+
+def overlap(a: Floats, b: Floats) -> Floats:
+    """Intersection over union."""
+    shared = shared_area(a, b)
+    return shared / (area(a) + area(b) - shared)
+
+
+def length(vectors: Floats) -> Floats:
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def gap(a: Floats, b: Floats) -> Floats:
+    return length(np.minimum(shared_sides(a, b), 0))
+
+
+def cut_off(boxes: Floats, margin: float = _BORDER) -> Flags:
+    """Which of the four edges lie on the frame's border, for boxes in fractions of the frame."""
+    return np.concatenate([boxes[..., :2] < margin, boxes[..., 2:] > 1 - margin], axis=-1)
+
+
+def agreed(steps: Floats) -> Floats:
+    """The part of a box's step that opposite edges share: a shift, and not a change of shape."""
+    one, other = steps[..., :2], steps[..., 2:]
+    return np.where(one * other > 0, np.sign(one) * np.minimum(abs(one), abs(other)), 0.0)
+
+
+def common_shift(steps: Sequence[Floats]) -> Floats | None:
+    """How far the picture moved, from the steps of things that stay put. None if it did not."""
+    if len(steps) < 2:
+        return None
+    shifts = np.sort(agreed(np.array(steps)), axis=0)
+    # The middle two must agree, so that one chair pushed aside is not taken for a pan.
+    shift = agreed(np.concatenate([shifts[(len(steps) - 1) // 2], shifts[len(steps) // 2]]))
+    return shift if length(shift) > _JITTER else None

@@ -1,0 +1,59 @@
+"""Giving each person, vehicle and thing one id over time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sgraph.extract.linking import Look, link
+from sgraph.graph import Box, Entity
+from sgraph.models.detector import Detection
+
+# The best score that a track needs when it was seen once, twice, or more often. DETR gives
+# 0.6 to 0.8 to shadows and clutter, but seldom twice in the same place.
+_PROOF = (0.95, 0.85, 0.75)
+_PROOF_IN_A_STILL = 0.8
+
+
+@dataclass(frozen=True)
+class Tracks:
+    entities: tuple[Entity, ...]
+    """In order of first appearance, each with a box for every look that saw it."""
+    ids: list[list[str | None]]
+    """The entity of each detection of each look; None for one that was not believed."""
+    confidences: dict[str, float]
+    """Each entity's mean detection score."""
+
+
+def track(looks: Sequence[Look]) -> Tracks:
+    """Entities from the detections at ascending times, which need not be evenly spaced."""
+    ids: list[list[str | None]] = [[None] * len(detections) for _, detections in looks]
+    entities, confidences = [], {}
+    counts: Counter[str] = Counter()
+    for sightings in link(looks):
+        detections = [looks[look][1][index] for look, index in sightings]
+        if not _is_real(detections, len(looks)):
+            continue
+        label = _vote(detections)
+        stem = label.replace(" ", "_")
+        counts[stem] += 1
+        entity_id = f"{stem}_{counts[stem]}"
+        boxes = []
+        for (look, index), detection in zip(sightings, detections, strict=True):
+            ids[look][index] = entity_id
+            boxes.append(Box(looks[look][0], *detection[2:]))
+        entities.append(Entity(id=entity_id, label=label, boxes=tuple(boxes)))
+        confidences[entity_id] = round(fmean(d.score for d in detections), 3)
+    return Tracks(tuple(entities), ids, confidences)
+
+
+def _is_real(detections: Sequence[Detection], looks: int) -> bool:
+    needed = _PROOF_IN_A_STILL if looks == 1 else _PROOF[min(len(detections), len(_PROOF)) - 1]
+    return max(d.score for d in detections) >= needed
+
+
+def _vote(detections: Sequence[Detection]) -> str:
+    votes: defaultdict[str, float] = defaultdict(float)
+    for detection in detections:
+        votes[detection.label] += detection.score
+    return max(votes, key=votes.__getitem__)

@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scenes import film, person, seen
+
+from sgraph.extract.tracks import track
+
+
+def ids(looks):
+    return [entity.id for entity in track(looks).entities]
+
+
+def test_a_walker_whose_boxes_never_overlap_is_one_entity():
+    assert ids(film(lambda t: [person(0.1 + 0.2 * t)], 5, 1)) == ["person_1"]
+
+
+def test_a_person_who_falls_and_is_missed_for_a_while_is_one_entity():
+    def scene(t):
+        return [person(0.4)] if t < 3 else [] if t < 7 else [seen("person", 0.6, 0.8, 0.45, 0.15)]
+
+    assert ids(film(scene, 10, 1)) == ["person_1"]
+
+
+@pytest.mark.parametrize("fps", [1, 5])
+def test_two_people_who_cross_keep_their_ids(fps):
+    looks = film(lambda t: [person(0.1 + 0.12 * t), person(0.9 - 0.12 * t, 0.52)], 7, fps)
+    assert track(looks).ids == [["person_1", "person_2"]] * len(looks)
+
+
+def test_furniture_that_is_hidden_and_renamed_is_one_entity_named_by_vote():
+    def scene(t):
+        return [] if 5 <= t < 60 else [seen("couch" if t == 0 else "bed", 0.5, 0.6, 0.5, 0.3)]
+
+    assert ids(film(scene, 65, 1)) == ["bed_1"]
+
+
+def test_an_hour_of_stillness_between_looks_loses_nobody():
+    assert ids([(0, [person(0.3)]), (1, [person(0.4)]), (3600, [person(0.45)])]) == ["person_1"]
+
+
+def test_cars_that_follow_one_another_down_a_lane_are_each_their_own():
+    def scene(t):
+        return [seen("car", 0.5 * (t - start_s), 0.5) for start_s in (0, 1, 4)]
+
+    assert ids(film(scene, 7, 5)) == ["car_1", "car_2", "car_3"]
+
+
+def test_a_ghost_is_dropped_and_a_weak_sighting_of_a_known_thing_is_kept():
+    looks = [
+        (0, [person(0.3)]),
+        (1, [seen("cat", 0.8, 0.8, score=0.7), person(0.3, score=0.4)]),
+        (2, [person(0.3)]),
+    ]
+    assert track(looks).ids == [["person_1"], [None, "person_1"], ["person_1"]]
+
+
+def test_a_still_keeps_its_confident_detections():
+    found = [seen("dining table", 0.5, 0.5, score=0.85), seen("cup", 0.2, 0.2, score=0.5)]
+    assert ids([(0.0, found)]) == ["dining_table_1"]
+
+
+def test_nothing_seen_is_no_entity():
+    assert ids([]) == ids([(0.0, [])]) == []
+
+
+places = st.floats(0.1, 0.9)
+labels = st.sampled_from(["person", "car", "truck", "chair", "cup"])
+detections = st.builds(seen, labels, places, places, score=st.floats(0.3, 1))
+
+
+@given(st.lists(st.lists(detections, max_size=5), max_size=10), st.floats(0.03, 100))
+def test_every_box_belongs_to_one_entity_and_none_is_in_two_places(frames, step_s):
+    looks = [(index * step_s, found) for index, found in enumerate(frames)]
+    tracks = track(looks)
+    claimed = [
+        (entity_id, time_s, *detection[2:])
+        for (time_s, found), row in zip(looks, tracks.ids, strict=True)
+        for detection, entity_id in zip(found, row, strict=True)
+        if entity_id
+    ]
+    assert sorted(claimed) == sorted((e.id, *box) for e in tracks.entities for box in e.boxes)
+    assert len({row[:2] for row in claimed}) == len(claimed)
+    assert tracks == track(looks)
