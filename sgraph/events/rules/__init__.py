@@ -1,0 +1,59 @@
+"""The shipped event rules, which are the files in this folder, and loading a user's own."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from sgraph.errors import FormatError
+from sgraph.events.rule_parsing import parse_rules
+from sgraph.events.rule_types import Rule, Words
+
+__all__ = ["Rule", "load_rules"]
+
+SUFFIX = ".rule"
+MAX_FILE_BYTES = 1_000_000
+_SHIPPED = Path(__file__).parent
+
+
+def load_rules(paths: Sequence[Path] = ()) -> tuple[Rule, ...]:
+    """The shipped rules, then those in files or folders. A later file replaces a kind."""
+    rules: dict[str, Rule] = {}
+    for path in (_SHIPPED, *map(Path, paths)):
+        for file in _files(path):
+            found, _ = parse_rules(_read(file), str(file), _shipped_lists())
+            if not found:
+                raise FormatError(f"{file}:1: there is no rule here; begin one with `rule NAME`")
+            rules |= {rule.kind: rule for rule in found}
+    return tuple(rules.values())
+
+
+@cache
+def _shipped_lists() -> dict[str, Words]:
+    file = _SHIPPED / "lists.txt"
+    return parse_rules(_read(file), str(file), {})[1]
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    # macOS leaves a hidden ._NAME beside each file that it copies to another disk.
+    files = [f for f in path.iterdir() if f.suffix.lower() == SUFFIX and f.name[0] != "."]
+    if not files:
+        raise FormatError(f"{path} holds no {SUFFIX} file; name a rule file, or a folder of them")
+    yield from sorted(files)
+
+
+def _read(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise FormatError(f"cannot read {file} ({error.strerror}); name a rule file") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise FormatError(f"{file} is over {MAX_FILE_BYTES:,} bytes; split it into several files")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FormatError(f"{file}:{line}: this is not UTF-8 text; save it as UTF-8") from error
