@@ -146,20 +146,19 @@ class CypherStore:
             return []
         wanted = {digest(*words): words for words in statements}
 
-        def work(run: Run) -> list[tuple[str, Statement, Row]]:
-            return [
-                (clip_id, words, fact)
-                for key, words in wanted.items()
-                for clip_id, *fact in run(
-                    "facts_like",
-                    statement=key,
-                    everywhere=clip_ids is None,
-                    clips=list(clip_ids or [""]),
-                    most=limit,
-                )
-            ]
+        def work(run: Run) -> list[Row]:
+            # Ladybug cannot tell the type of an empty list.
+            among = {"everywhere": clip_ids is None, "clips": list(clip_ids or [""])}
+            return run("facts_like", statements=list(wanted), most=limit, **among)
 
-        return [(c, words, records.to_fact(fact)) for c, words, fact in self._engine.read(work)]
+        found = defaultdict(list)
+        for clip_id, _, key, *fact in sorted(self._engine.read(work), key=lambda row: row[:2]):
+            found[key].append((clip_id, wanted[key], records.to_fact(fact)))
+        return [
+            match
+            for key in wanted
+            for match in sorted(found[key], key=lambda match: -match[2].confidence)[:limit]
+        ]
 
     def paths(
         self,
@@ -201,7 +200,7 @@ def _bounds(window: Window) -> dict[str, float]:
 
 
 def _in_position(rows: list[Row]) -> list[Row]:
-    """Sort by the first column and drop it; an ORDER BY costs Ladybug more than the query."""
+    """Sort by the first column and drop it."""
     return [row[1:] for row in sorted(rows, key=lambda row: row[0])]
 
 

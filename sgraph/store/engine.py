@@ -48,8 +48,9 @@ def query_text(dialect: str, name: str) -> str:
     return (own if own.exists() else folder / own.name).read_text(encoding="utf-8")
 
 
-def schema(dialect: str) -> list[str]:
-    return [part for part in query_text(dialect, "schema").split(";\n") if part.strip()]
+def script(dialect: str, name: str) -> list[str]:
+    """The statements of a file that holds several."""
+    return [part for part in query_text(dialect, name).split(";\n") if part.strip()]
 
 
 def check_format(found: int, place: object) -> None:

@@ -19,6 +19,7 @@ REFUSED_WORDS = {
     ),
     "LOAD": "reads files or URLs",
     "CALL": "runs procedures",
+    **dict.fromkeys(("SHOW", "TERMINATE"), "manages the server"),
     "USE": "switches to another database",
 }
 # Namespaces of Neo4j's own functions. Any other comes from a plug-in, which could do anything.
@@ -49,16 +50,14 @@ def check_read_only(cypher: str) -> None:
     depth = 0
     for index, (kind, text) in enumerate(tokens, start=1):
         before, after = texts[index - 1], texts[index + 1]
-        # A property, a label, an alias or a map key.
-        is_name = (
-            before == "."
-            or after == ":"
-            or (before == ":" and depth > 0)
-            or _is_alias(texts, index)
-        )
+        # A property, label, map key or final alias: no clause can stand there.
+        is_alias = before.upper() == "AS" and after in (",", ";", "")
+        is_name = before in (".", ":") or after == ":" or is_alias
         if kind == "word" and not is_name and text.upper() in REFUSED_WORDS:
             reason = REFUSED_WORDS[text.upper()]
             raise _refusal(f"{text.upper()} {reason} (if it is a name, write `{text}`)")
+        if text == "$":
+            raise UsageError("the query is faulty: it has a parameter; write the value itself")
         if text == ";" and after:
             raise _refusal("it holds more than one statement")
         if after == "(" and kind in ("word", "quoted"):
@@ -66,10 +65,6 @@ def check_read_only(cypher: str) -> None:
         depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
         if depth > MAX_NESTING:
             raise UsageError(f"the query nests over {MAX_NESTING} brackets deep; simplify it")
-
-
-def _is_alias(texts: list[str], index: int) -> bool:
-    return texts[index - 1].upper() == "AS" and texts[index + 1] in (",", ";", "")
 
 
 def _tokens(cypher: str) -> list[tuple[str, str]]:

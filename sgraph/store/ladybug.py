@@ -5,6 +5,7 @@ database and closes it again under the folder's lock, while a reader stays open 
 as long as nobody has written.
 """
 
+import logging
 import shutil
 import threading
 from collections.abc import Callable, Iterator
@@ -18,6 +19,8 @@ from sgraph.store.folder import StoreFolder
 from sgraph.store.ladybug_file import LadybugFile
 from sgraph.store.ladybug_query import query_apart
 from sgraph.store.protocol import Rows
+
+logger = logging.getLogger(__name__)
 
 
 class Ladybug:
@@ -45,8 +48,20 @@ class Ladybug:
             return writer.transact(work)
 
     def erase(self, work: Callable[[Run], None]) -> None:
+        # Ladybug only marks rows as deleted, so their text goes when the file is replaced.
         with self._threads, self._explained(), self._writing() as writer:
             writer.transact(work)
+            try:
+                with self._replacement() as path:
+                    writer.copy_to(path)
+                    writer.close()
+            except (OSError, RuntimeError) as error:
+                logger.warning(
+                    "the clip is removed, but traces of it stay in %s until a later removal "
+                    "can rewrite that file: %s",
+                    self._folder.database,
+                    error,
+                )
 
     def query(self, cypher: str, max_rows: int, timeout_s: float) -> Rows:
         self.read(lambda run: None)  # Recovers from a crash, which the query's process cannot.
@@ -115,5 +130,5 @@ class Ladybug:
         except (OSError, RuntimeError) as error:
             raise StoreError(
                 f"cannot use the store at {self._folder.path}: {' '.join(str(error).split())}; "
-                "check the disk's free space and the folder's permissions"
+                "check the disk's free space and the folder's permissions, or restore a backup"
             ) from error

@@ -1,12 +1,16 @@
 """One open Ladybug database."""
 
+import glob
+import os
+import re
 from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Self, cast
 
 import ladybug
 
-from sgraph.store.engine import Row, Run, T, query_text, schema
+from sgraph.store.engine import Row, Run, T, query_text, script
 
 # The default reserves 8 TB of address space, which containers and `ulimit -v` refuse.
 MAX_SIZE_BYTES = 2**38
@@ -28,17 +32,21 @@ class LadybugFile:
         self._connection = ladybug.Connection(self._database)
         # With the cache, repeating a parameterised query that writes can crash the process.
         self.execute("CALL enable_cached_prepared_statement='NONE'")
+        # Checkpoints are explicit, so that a failure is seen and none follows a failed write.
+        self.execute("CALL force_checkpoint_on_close=false")
 
     @classmethod
     def empty(cls, path: Path | None, *, memory_bytes: int = 0) -> Self:
         file = cls(path, memory_bytes=memory_bytes)
-        for statement in schema("ladybug"):
-            file.execute(statement)
-        file.execute("CHECKPOINT")
+        file._run_script("schema")
         return file
 
     def execute(self, cypher: str, /, **parameters: object) -> ladybug.QueryResult:
-        return cast(ladybug.QueryResult, self._connection.execute(cypher, parameters))
+        try:
+            return cast(ladybug.QueryResult, self._connection.execute(cypher, parameters))
+        except RuntimeError as error:
+            _abandon_unwritable_log(str(error))
+            raise
 
     def run(self, query: str, /, **parameters: object) -> list[Row]:
         with self.execute(query_text("ladybug", query), **parameters) as result:
@@ -49,8 +57,34 @@ class LadybugFile:
         self.execute("BEGIN TRANSACTION")
         result = work(self.run)
         self.execute("COMMIT")
+        # The write is safe in the log, even if the disk has no room to move it into the database.
+        with suppress(RuntimeError):
+            self.execute("CHECKPOINT")
         return result
+
+    def copy_to(self, path: Path) -> None:
+        """Write a new database that holds nothing deleted, by way of files beside it."""
+        folder = path.parent.as_posix()
+        self._run_script("dump", folder)
+        with closing(self.empty(path)) as copy:
+            copy._run_script("load", glob.escape(folder))
+
+    def _run_script(self, name: str, folder: str = "") -> None:
+        quoted = folder.replace("\\", "\\\\").replace("'", "\\'")
+        for statement in script("ladybug", name):
+            self.execute(statement.replace("'$folder", f"'{quoted}"))
+        self.execute("CHECKPOINT")
 
     def close(self) -> None:
         self._connection.close()
         self._database.close()
+
+
+def _abandon_unwritable_log(error: str) -> None:
+    """Ladybug retries a failed write to its log on closing, and aborts the process if it fails
+    again. Send that retry nowhere, which leaves the files as a crash would."""
+    if failed := re.search(r"Cannot write to file\. path: (.*\.wal) fileDescriptor: (\d+)", error):
+        descriptor = int(failed[2])
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            if os.path.samestat(os.fstat(descriptor), Path(failed[1]).stat()):
+                os.dup2(nowhere.fileno(), descriptor)

@@ -18,7 +18,7 @@ from sgraph.store.engine import (
     check_format,
     faulty_query,
     query_text,
-    schema,
+    script,
     too_slow,
 )
 from sgraph.store.protocol import Rows
@@ -38,8 +38,11 @@ class Neo4j:
         self._url = url
         password = os.environ.get("NEO4J_PASSWORD")
         try:
+            address = urlsplit(url)
+            if not address.hostname or address.port == 0:
+                raise ValueError(url)
             self._driver = neo4j.GraphDatabase.driver(
-                urlsplit(url).geturl(),
+                url,
                 auth=(os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None,
                 connection_timeout=CONNECT_S,
                 connection_acquisition_timeout=CONNECT_S,
@@ -74,7 +77,7 @@ class Neo4j:
     def write(self, work: Callable[[Run], T]) -> T:
         with self._session() as session:
             if not self._has_schema:
-                for statement in schema("neo4j"):
+                for statement in script("neo4j", "schema"):
                     session.execute_write(_create_schema, statement)
                 self._has_schema = True
             return session.execute_write(_in_transaction, work)
@@ -122,7 +125,10 @@ class Neo4j:
                 f"Neo4j at {self._url} failed: {' '.join(error.message.split())}; "
                 "see the server's log"
             ) from error
-        except (exceptions.DriverError, OSError) as error:
+        except (exceptions.DriverError, OSError, ValueError) as error:
+            # The driver reports some failures to look up a host as a plain ValueError.
+            if isinstance(error, ValueError) and not isinstance(error.__cause__, OSError):
+                raise
             raise StoreError(
                 f"cannot reach Neo4j at {self._url}; check the address and its scheme, "
                 "or start the server (`docker compose up -d`)"

@@ -77,7 +77,7 @@ class _Search:
         self._targets = targets
         pairs: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for rank, fact in enumerate(self.facts):
-            if fact.object not in (None, fact.subject):
+            if fact.object is not None and fact.object != fact.subject:
                 pairs[tuple(sorted((fact.subject, fact.object)))].append(rank)
         self._links: defaultdict[str, dict[str, _Link]] = defaultdict(dict)
         for (one, other), ranks in pairs.items():

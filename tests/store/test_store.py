@@ -235,3 +235,12 @@ def test_paths_respect_time_and_the_window(store):
     assert store.paths(clip_id, ["cup_1"], ["liquid_1"], max_hops=2) == []
     assert store.paths(clip_id, ["cup_1"], ["liquid_1"], window=Window(7, 60)) == []
     assert store.paths(clip_id, [], []) == store.paths(clip_id, ["nobody"], ["cup_1"]) == []
+
+
+def test_facts_that_tie_come_in_the_order_of_clip_and_position(store):
+    facts = [fact("cat_1", "sees", None, 9 - i, 9, confidence=0.5) for i in range(2)]
+    best = fact("cat_1", "sees", None, 0, 1)
+    store.write([graph(5, [best]), *(graph(number, facts) for number in (4, 2, 3, 1))])
+    found = store.facts_like(store.statements(), clip_ids=None, limit=4)
+    expected = [(5, best), (1, facts[0]), (1, facts[1]), (2, facts[0])]
+    assert [(int(clip_id, 16), f) for clip_id, _, f in found] == expected

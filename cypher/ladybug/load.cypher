@@ -1,0 +1,8 @@
+// Fills an empty store from dump.cypher's files.
+COPY Clip FROM '$folder/clips.parquet';
+COPY Entity FROM '$folder/entities.parquet';
+COPY Event FROM '$folder/events.parquet';
+COPY HAS FROM '$folder/has_entity.parquet' (from = 'Clip', to = 'Entity');
+COPY HAS FROM '$folder/has_event.parquet' (from = 'Clip', to = 'Event');
+COPY INVOLVES FROM '$folder/involves.parquet';
+COPY FACT FROM '$folder/facts.parquet';
