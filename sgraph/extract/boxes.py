@@ -55,6 +55,12 @@ def gap(a: Floats, b: Floats) -> Floats:
     return length(np.minimum(shared_sides(a, b), 0))
 
 
+def level(a: Floats, b: Floats, tolerance: float) -> Flags:
+    """Two things on one ground at one depth have their feet at about one height in the picture."""
+    taller = np.maximum(sides(a), sides(b))[..., 1]
+    return np.asarray(abs(a[..., 3] - b[..., 3]) < tolerance * taller)
+
+
 def cut_off(boxes: Floats, margin: float = _BORDER) -> Flags:
     """Which of the four edges lie on the frame's border, for boxes in fractions of the frame."""
     return np.concatenate([boxes[..., :2] < margin, boxes[..., 2:] > 1 - margin], axis=-1)

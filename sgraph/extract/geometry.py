@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sgraph.extract.impacts import impact_facts
 from sgraph.extract.motion import motion_facts
 from sgraph.extract.proximity import pair_facts
 from sgraph.extract.tracks import Tracks
@@ -16,8 +17,10 @@ def geometry_facts(
     """Facts in time order. `times_s` are the looks that were tracked; `aspect` is width/height."""
     paths = trajectories(tracks, times_s, end_s, aspect)
     facts = [fact for path in paths for fact in motion_facts(path, times_s)]
-    facts += [fact for one, other in _in_view_together(paths) for fact in pair_facts(one, other)]
-    return list(in_time_order(facts))
+    for one, other in _in_view_together(paths):
+        facts += [*pair_facts(one, other), *impact_facts(one, other)]
+    # A vehicle that meets two others at once is jolted once.
+    return list(in_time_order(dict.fromkeys(facts)))
 
 
 def _in_view_together(paths: Sequence[Trajectory]) -> Iterator[tuple[Trajectory, Trajectory]]:
@@ -25,6 +28,5 @@ def _in_view_together(paths: Sequence[Trajectory]) -> Iterator[tuple[Trajectory,
     for path in paths:
         in_view = [other for other in in_view if other.stop > path.first]
         for other in in_view:
-            stop = min(path.stop, other.stop)
-            yield other.during(path.first, stop), path.during(path.first, stop)
+            yield other, path
         in_view.append(path)

@@ -15,6 +15,9 @@ Sighting = tuple[int, int]
 
 # As in ByteTrack: a weak detection may continue a track, but not begin one.
 _STRONG = 0.6
+# A child in front of an adult is also a box within a box, but one that the detector is sure of.
+_NESTED = 0.8
+_CERTAIN = 0.97
 # A longer gap between looks is stillness, in which tracks neither age nor drift.
 _LONGEST_STEP_S = 1.0
 _LONGEST_COAST_S = 0.6
@@ -76,6 +79,7 @@ def link(looks: Sequence[Look]) -> list[list[Sighting]]:
         now_s += step_s
         live = sorted((t for t in live if t.is_sought(now_s)), key=lambda t: -t.seen_s)
         del live[_MAX_TRACKS:]
+        detections = _without_echoes(detections)
         matches = _match(live, detections, now_s, step_s)
         if (pan := _pan(live, detections, matches)) is not None:
             for track in live:
@@ -89,6 +93,22 @@ def link(looks: Sequence[Look]) -> list[list[Sighting]]:
                 live.append(born)
                 every.append(born)
     return [track.sightings for track in every]
+
+
+def _without_echoes(detections: Sequence[Detection]) -> Sequence[Detection]:
+    """Weaken each box that is only a part of a surer one of its family, or a group around it."""
+    if len(detections) < 2:
+        return detections
+    found = np.array([d[2:] for d in detections])
+    scores = np.array([d.score for d in detections])
+    families = np.array([kinds.family(d.label) for d in detections])
+    smaller = np.minimum.outer(boxes.area(found), boxes.area(found))
+    nested = boxes.shared_area(found[:, None], found) > _NESTED * smaller
+    outdone = (nested & (families[:, None] == families) & (scores[:, None] < scores)).any(axis=1)
+    return [
+        d._replace(score=d.score * _STRONG) if echo and d.score < _CERTAIN else d
+        for d, echo in zip(detections, outdone, strict=True)
+    ]
 
 
 def _pan(

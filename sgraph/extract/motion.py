@@ -1,4 +1,4 @@
-"""Facts about one entity's movement: moving, stopped, enters, leaves and jolted."""
+"""Facts about one entity's movement: moving, stopped, enters and leaves."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from sgraph.extract.trajectories import Trajectory, spells
 from sgraph.graph import Fact
 
 # In the entity's own sizes a second. Walking is about 1, and a still thing's jitter under 0.1.
-MOVING_SPEED = 0.25
+_MOVING_SPEED = 0.25
 # Something first or last seen within this much of its own size of the border crossed it.
 _DOORSTEP = 0.5
 _SHORTEST_CROSSING = 0.3
@@ -18,11 +18,11 @@ _SHORTEST_ABSENCE_S = 0.4
 
 
 def is_moving(path: Trajectory) -> Flags:
-    return boxes.length(path.velocity) > MOVING_SPEED * boxes.size(path.boxes)
+    return boxes.length(path.velocity) > _MOVING_SPEED * boxes.size(path.boxes)
 
 
 def motion_facts(path: Trajectory, times_s: Sequence[float]) -> Iterator[Fact]:
-    if path.label not in kinds.MOVERS or len(path.times_s) < 2:
+    if path.label not in kinds.MOVERS or len(path.times_s) < 2 or not path.is_clear().any():
         return
     moving = np.zeros(len(path.times_s), dtype=bool)
     for spell in spells(is_moving(path), path.times_s, path.until_s):

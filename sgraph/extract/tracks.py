@@ -9,10 +9,13 @@ from sgraph.extract.linking import Look, link
 from sgraph.graph import Box, Entity
 from sgraph.models.detector import Detection
 
-# The best score that a track needs when it was seen once, twice, or more often. DETR gives
-# 0.6 to 0.8 to shadows and clutter, but seldom twice in the same place.
-_PROOF = (0.95, 0.85, 0.75)
+# The score that a track needs when it was seen once, twice, or more often. DETR gives 0.6 to 0.8
+# to shadows and clutter. A quarter of the sightings must reach it, so that luck does not add up.
+_PROOF = (0.95, 0.85, 0.8)
 _PROOF_IN_A_STILL = 0.8
+# Specks in the distance get high scores too. This area is 20 pixels square at the detector's size.
+_SPECK = 0.0016
+_PROOF_FOR_A_SPECK = 0.95
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,9 @@ def track(looks: Sequence[Look]) -> Tracks:
 
 def _is_real(detections: Sequence[Detection], looks: int) -> bool:
     needed = _PROOF_IN_A_STILL if looks == 1 else _PROOF[min(len(detections), len(_PROOF)) - 1]
-    return max(d.score for d in detections) >= needed
+    if fmean((d.right - d.left) * (d.bottom - d.top) for d in detections) < _SPECK:
+        needed = _PROOF_FOR_A_SPECK
+    return sorted(d.score for d in detections)[len(detections) * 3 // 4] >= needed
 
 
 def _vote(detections: Sequence[Detection]) -> str:

@@ -17,6 +17,8 @@ _HOLE_S = 3.0
 _HOLE_LOOKS = 3
 # Velocity is measured from this long before a look to this long after it, to average out jitter.
 _HALF_SPAN_S = 0.3
+# In frame heights: about 24 pixels at the size that the detector sees.
+_SMALLEST_CLEAR = 0.06
 # A state shorter than this, or a break in one, is flicker.
 FLICKER_S = 0.5
 
@@ -46,7 +48,13 @@ class Trajectory:
     def stop(self) -> int:
         return self.first + len(self.times_s)
 
-    def during(self, first: int, stop: int) -> "Trajectory":
+    def is_clear(self) -> Flags:
+        """Where it is large enough in the picture for its box to say what it does."""
+        return boxes.size(self.boxes) > _SMALLEST_CLEAR
+
+    def beside(self, other: "Trajectory") -> "Trajectory":
+        """The part of this stay that the other shares."""
+        first, stop = max(self.first, other.first), min(self.stop, other.stop)
         rows = slice(first - self.first, stop - self.first)
         arrays = {name: v[rows] for name, v in vars(self).items() if isinstance(v, np.ndarray)}
         return Trajectory(self.id, self.label, self.confidence, first, **arrays)
@@ -124,8 +132,9 @@ def _rate(times_s: Floats, edges: Floats, cut_off: Flags) -> Floats:
     after = np.maximum(np.searchsorted(times_s, times_s + _HALF_SPAN_S, "right") - 1, index + 1)
     after = np.minimum(after, index[-1])
     span_s = np.maximum(times_s[after] - times_s[before], 1e-6)
-    rates = (edges[after] - edges[before]) / span_s[:, None]
-    return np.where(cut_off[before] | cut_off[after], np.roll(rates, 2, axis=1), rates)
+    rates: Floats = (edges[after] - edges[before]) / span_s[:, None]
+    np.copyto(rates, rates[:, [2, 3, 0, 1]], where=cut_off[before] | cut_off[after])
+    return rates
 
 
 def spells(
@@ -155,4 +164,4 @@ def _camera(fixtures: Sequence[tuple[np.ndarray, Floats]], looks: int) -> Floats
     for look, moved in steps.items():
         if (shift := boxes.common_shift(moved)) is not None:
             shifts[look] = shift
-    return np.hstack([shifts, shifts]).cumsum(axis=0)
+    return np.tile(shifts.cumsum(axis=0), 2)
