@@ -51,6 +51,9 @@ class Forest:
             self._run()
         states = [node.state[0][node.row, node.state[1]] for node in nodes if node.state]
         logits = self._network.get_output_embeddings()(torch.stack(states)).float()
+        # An image token in a reply would have no image behind it. Gemma's may lie past the head.
+        image_token = self._network.config.image_token_id
+        logits[:, image_token : image_token + 1] = -torch.inf
         return torch.log_softmax(logits, dim=-1)
 
     def _run(self) -> None:

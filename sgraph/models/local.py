@@ -1,11 +1,9 @@
 """A vision-language model that runs in this process, through transformers."""
 
 import math
-import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,23 +11,14 @@ import torch
 from PIL.Image import Image
 
 from sgraph.errors import ModelError
+from sgraph.models.branching import complete
 from sgraph.models.chat import Chat
 from sgraph.models.forest import Forest, Node
 from sgraph.models.grammar import Grammar
 from sgraph.models.protocol import Completion, Probe, Prompt, Reply
 
-# A branch whose first token is less likely than this is not worth decoding.
-_LEAST_BRANCH = 0.05
-_PHRASE_END = re.compile(r"[.,;:!?\n]|\b(and|while|which|that|as|but)$")
-
-
-@dataclass
-class _Branch:
-    probe: Probe
-    found: list[Completion]
-    node: Node
-    probability: float
-    tokens: list[int] = field(default_factory=list)
+Spelling = list[tuple[Node, int]]
+"""An option as the steps that spell it: a node, and the token that must follow."""
 
 
 class LocalModel:
@@ -45,6 +34,7 @@ class LocalModel:
         self._lock = threading.Lock()
         # One frame at a time keeps a CPU's caches warm and memory flat; an accelerator wants many.
         self._images_at_once = 1 if network.device.type == "cpu" else 32
+        self.batch_size = 4 if network.device.type == "cpu" else 32
 
     def generate(
         self, prompts: Sequence[Prompt], max_tokens: int, schema: Mapping[str, Any] | None = None
@@ -60,7 +50,7 @@ class LocalModel:
             for _ in range(max_tokens):
                 if not tips:
                     break
-                distributions = self._next(forest, list(tips.values())).cpu()
+                distributions = forest.log_probabilities(list(tips.values())).cpu()
                 for row, scores in zip(list(tips), distributions, strict=True):
                     guide = guides[row]
                     token = guide.choose(scores) if guide else int(scores.argmax())
@@ -79,88 +69,36 @@ class LocalModel:
         with self._forest([prompt]) as forest:
             tip = forest.grow(forest.roots[0], self._chat.tokens(prompt))
             paths = self._plant_options(forest, tip, prompt, options)
-            return self._weigh_options(forest, [paths])[0]
+            return _log_probabilities(forest, paths).softmax(0).tolist()
 
     def probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
-        results: list[list[list[Completion]]] = [[[] for _ in probes] for _, probes in jobs]
-        free, closed, planted = [], [], []
         with self._forest([Prompt((image,)) for image, _ in jobs]) as forest:
-            for root, (image, probes), found in zip(forest.roots, jobs, results, strict=True):
-                for probe, completions in zip(probes, found, strict=True):
+            stems, planted = [], []
+            for root, (image, probes) in zip(forest.roots, jobs, strict=True):
+                for probe in probes:
                     prompt = Prompt((image, probe.question), probe.opening)
                     tip = forest.grow(root, self._chat.tokens(prompt))
                     if probe.options:
-                        closed.append((probe, completions))
-                        planted.append(self._plant_options(forest, tip, prompt, probe.options))
+                        planted += self._plant_options(forest, tip, prompt, probe.options)
                     else:
-                        free.append(_Branch(probe, completions, tip, 1.0))
-            if closed:
-                weights = self._weigh_options(forest, planted)
-                for (probe, completions), shares in zip(closed, weights, strict=True):
-                    completions += map(Completion, probe.options, shares)
-            if free:
-                self._decode(forest, self._branch(forest, free))
-        return [[sorted(c, key=lambda x: -x.probability) for c in found] for found in results]
+                        stems.append((tip, probe))
+            shares = iter(_log_probabilities(forest, planted).exp().tolist())
+            phrases = iter(complete(forest, stems, self._chat.text))
 
-    def _branch(self, forest: Forest, stems: list[_Branch]) -> list[_Branch]:
-        most = max(stem.probe.branches for stem in stems)
-        top = self._next(forest, [stem.node for stem in stems]).topk(most)
-        return [
-            _Branch(stem.probe, stem.found, stem.node, share, [token])
-            for stem, shares, tokens in zip(
-                stems, top.values.exp().tolist(), top.indices.tolist(), strict=True
-            )
-            for rank, (share, token) in enumerate(zip(shares, tokens, strict=True))
-            if rank == 0 or (rank < stem.probe.branches and share >= _LEAST_BRANCH)
-        ]
+        def completions(probe: Probe) -> list[Completion]:
+            found = [Completion(option, next(shares)) for option in probe.options]
+            return sorted(found or next(phrases), key=lambda completion: -completion.probability)
 
-    def _decode(self, forest: Forest, branches: list[_Branch]) -> None:
-        """Continue all branches greedily, a token each in every pass, to the end of a phrase."""
-        while True:
-            growing = []
-            for branch in branches:
-                text = self._chat.text(branch.tokens)
-                end = _PHRASE_END.search(text)
-                full = len(branch.tokens) >= branch.probe.max_tokens
-                if end or full or branch.tokens[-1] in self._ends:
-                    if phrase := text[: end.start() if end else None].strip():
-                        branch.found.append(Completion(phrase, branch.probability))
-                else:
-                    branch.node = forest.grow(branch.node, branch.tokens[-1:])
-                    growing.append(branch)
-            if not (branches := growing):
-                return
-            best = self._next(forest, [branch.node for branch in branches]).argmax(dim=-1)
-            for branch, token in zip(branches, best.tolist(), strict=True):
-                branch.tokens.append(token)
+        return [[completions(probe) for probe in probes] for _, probes in jobs]
 
     def _plant_options(
         self, forest: Forest, tip: Node, prompt: Prompt, options: Sequence[str]
-    ) -> list[list[tuple[Node, int]]]:
-        """Each option as the steps that spell it: a node, and the token that must follow."""
+    ) -> list[Spelling]:
         spelled = [self._chat.continuation(prompt, option) for option in options]
         return [
             [(forest.grow(tip, tokens[:index]), token) for index, token in enumerate(tokens)]
             for tokens in spelled
         ]
-
-    def _weigh_options(
-        self, forest: Forest, groups: list[list[list[tuple[Node, int]]]]
-    ) -> list[list[float]]:
-        nodes = list({node: None for paths in groups for path in paths for node, _ in path})
-        scores = dict(zip(nodes, self._next(forest, nodes).cpu().numpy(), strict=True))
-        totals = [
-            [sum(float(scores[node][token]) for node, token in path) for path in paths]
-            for paths in groups
-        ]
-        return [torch.tensor(total, dtype=torch.float64).softmax(0).tolist() for total in totals]
-
-    def _next(self, forest: Forest, nodes: list[Node]) -> torch.Tensor:
-        scores = forest.log_probabilities(nodes)
-        # An image token in a reply would have no image behind it. Gemma's may lie past the head.
-        image_token = self._network.config.image_token_id
-        scores[:, image_token : image_token + 1] = -math.inf
-        return scores
 
     @contextmanager
     def _forest(self, prompts: Sequence[Prompt], reply_tokens: int = 0) -> Iterator[Forest]:
@@ -188,3 +126,14 @@ class LocalModel:
     def _grammar(self) -> Grammar:
         size = self._network.config.text_config.vocab_size
         return Grammar(self._chat.tokenizer, size)
+
+
+def _log_probabilities(forest: Forest, spellings: list[Spelling]) -> torch.Tensor:
+    nodes = list({node: None for steps in spellings for node, _ in steps})
+    scores = (
+        dict(zip(nodes, forest.log_probabilities(nodes).cpu().numpy(), strict=True))
+        if nodes
+        else {}
+    )
+    totals = [sum(float(scores[node][token]) for node, token in steps) for steps in spellings]
+    return torch.tensor(totals, dtype=torch.float64)

@@ -40,6 +40,8 @@ class Probe:
     options: tuple[str, ...] = ()
     branches: int = 3
     max_tokens: int = 6
+    stops: tuple[str, ...] = ()
+    """Words before which a free completion ends."""
 
 
 class Model(Protocol):
@@ -58,6 +60,10 @@ class Model(Protocol):
 @runtime_checkable
 class Prober(Model, Protocol):
     """A model that can complete many openings in one packed pass."""
+
+    @property
+    def batch_size(self) -> int:
+        """How many images a call should carry to keep the device busy."""
 
     def probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
         """For each image and each of its probes, the completions, likeliest first."""

@@ -1,0 +1,162 @@
+"""The four ways to answer: from the graph, from frames, from both, and from neither."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL.Image import Image
+
+from sgraph.answer.candidates import Findings, consult
+from sgraph.answer.prompt import LETTERS, WORDS, body, prompt, timeline
+from sgraph.answer.types import Answer, Mode, Question, Style
+from sgraph.errors import ModelError, UsageError
+from sgraph.graph import Fact, Graph, Window, in_time_order
+from sgraph.models.protocol import Model
+from sgraph.video import Frame, Sampling, Video, frames_at, sample
+
+VERSION = 1
+"""Raise this when answers change, so that cached ones are not reused."""
+
+# How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
+TRUST = {"graph": 0.3, "hybrid": 1.0, "direct": 1.0, "blind": 1.0}
+_HYBRID_FRAMES = 3
+_REPLY_TOKENS = 64
+_REASONING_TOKENS = 192
+# Parts of an open answer are listed if they are at least this likely beside the best.
+_ALSO = 0.5
+_MOST_PARTS = 3
+_NOT_SEEN_CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """The model, with a prompt in front of it that lacks only the instruction."""
+
+    model: Model
+    images: Sequence[Image]
+    text: str
+
+    def score(
+        self, instruction: str, opening: str, options: Sequence[str]
+    ) -> tuple[np.ndarray, str]:
+        asked = prompt(self.images, self.text, instruction, opening=opening)
+        return np.log(np.maximum(self.model.score(asked, options), 1e-3)), str(asked)
+
+    def write(self, instruction: str, max_tokens: int) -> tuple[str, float, str]:
+        asked = prompt(self.images, self.text, instruction)
+        (reply,) = self.model.generate([asked], max_tokens)
+        if not reply.text:
+            raise ModelError(f"{self.model.name} gave an empty reply; ask again, or offer choices")
+        return reply.text + (" [cut off]" if reply.cut_off else ""), reply.confidence, str(asked)
+
+
+def answer(
+    question: Question,
+    mode: Mode,
+    model: Model,
+    *,
+    graph: Graph | None = None,
+    video: Video | None = None,
+    style: Style = Style(),
+) -> Answer:
+    started = time.perf_counter()
+    findings, facts, frames = None, "", []
+    if mode in ("graph", "hybrid"):
+        if graph is None:
+            raise UsageError(f"{mode} mode needs a graph")
+        findings = consult(question, graph)
+        facts = timeline(findings.facts, graph)
+    if mode in ("direct", "hybrid"):
+        if video is None:
+            raise UsageError(f"{mode} mode needs the video")
+        frames = _frames(video, question.window, findings.facts if findings else None, style)
+
+    images = [frame.image for frame in frames]
+    reader = _Reader(model, images, body(question, facts, style.examples))
+    if style.reason:
+        reasoning = WORDS["reasoning"].format(
+            reasoning=reader.write(WORDS["reason"], _REASONING_TOKENS)[0]
+        )
+        reader = _Reader(model, images, f"{reader.text}\n{reasoning}")
+    if question.choices:
+        result = _choose(reader, question.choices, findings, mode)
+    elif mode == "graph" and findings and not (findings.wants_prose and findings.facts):
+        result = _state(reader, findings)
+    else:
+        result = _write(reader, findings, mode)
+    return result.model_copy(
+        update={
+            "evidence": in_time_order(dict.fromkeys(result.evidence)),
+            "frames_s": tuple(frame.time_s for frame in frames),
+            "seconds": time.perf_counter() - started,
+        }
+    )
+
+
+def _choose(
+    reader: _Reader, choices: Sequence[str], findings: Findings | None, mode: Mode
+) -> Answer:
+    scores, text = reader.score(WORDS["choose"], WORDS["choice_opening"], LETTERS[: len(choices)])
+    scores *= TRUST[mode]
+    if findings:
+        scores += [candidate.score for candidate in findings.candidates]
+    best = int(scores.argmax())
+    return Answer(
+        answer=choices[best],
+        choice=best,
+        confidence=float(1 / np.exp(scores - scores[best]).sum()),
+        mode=mode,
+        evidence=findings.candidates[best].evidence if findings else (),
+        prompt=text,
+    )
+
+
+def _state(reader: _Reader, findings: Findings) -> Answer:
+    """The model ranks what the graph offers, and how far it agrees moves the confidence."""
+    candidates = findings.candidates
+    options = [candidate.text or "" for candidate in candidates] or ["yes"]
+    scores, text = reader.score("", WORDS["choice_opening"], [*options, WORDS["not_seen"]])
+    scores *= TRUST["graph"]
+    if not candidates:
+        confidence = _shift(_NOT_SEEN_CONFIDENCE, 0.1 * (scores[1] - scores[0]))
+        return Answer(answer=None, confidence=confidence, mode="graph", prompt=text)
+    own = np.array([candidate.score for candidate in candidates])
+    ranked = [i for i in np.argsort(-own - scores[:-1]) if own[i] >= own.max() + math.log(_ALSO)]
+    parts = [candidates[index] for index in ranked[:_MOST_PARTS]]
+    agreement = scores[:-1].max() - scores[-1]
+    return Answer(
+        answer=", ".join(part.text or "" for part in parts),
+        confidence=_shift(math.exp(parts[0].score), 0.1 * agreement),
+        mode="graph",
+        evidence=tuple(fact for part in parts for fact in part.evidence),
+        prompt=text,
+    )
+
+
+def _write(reader: _Reader, findings: Findings | None, mode: Mode) -> Answer:
+    prose = findings is not None and findings.wants_prose
+    reply, confidence, text = reader.write(
+        WORDS["describe" if prose else "briefly"], _REPLY_TOKENS * (1 + prose)
+    )
+    facts = tuple(findings.facts) if findings else ()
+    return Answer(answer=reply, confidence=confidence, mode=mode, evidence=facts, prompt=text)
+
+
+def _shift(probability: float, log_odds: float) -> float:
+    odds = min(probability, 0.97) / (1 - min(probability, 0.97)) * math.exp(log_odds)
+    return odds / (1 + odds)
+
+
+def _frames(
+    video: Video, window: Window, facts: Sequence[Fact] | None, style: Style
+) -> list[Frame]:
+    """Frames from the middle of the most relevant facts, or else spread over the window."""
+    if not facts:
+        return list(sample(video, Sampling.parse(f"uniform:{style.frames}"), window))
+    spans = list(dict.fromkeys((max(f.start_s, window.start_s), f.end_s) for f in facts))
+    spans = spans[:_HYBRID_FRAMES]
+    each = _HYBRID_FRAMES // len(spans)
+    times_s = {a + (b - a) * (i + 0.5) / each for a, b in spans for i in range(each)}
+    return list(frames_at(video, sorted(min(time_s, window.end_s) for time_s in times_s)))

@@ -1,0 +1,56 @@
+"""Model output on disk, so that no frame is worked on twice and a stopped run resumes."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import Any, TypeVar
+
+from sgraph.errors import SgraphError
+from sgraph.folders import cache_folder, clip_cache, private
+
+Job = TypeVar("Job")
+_BUSY_S = 60
+
+
+class OutputCache:
+    """One file for each clip. Keys and outputs are JSON values; tuples come back as lists."""
+
+    def __init__(self, clip_id: str) -> None:
+        self._clip_id = clip_id
+
+    def through(
+        self,
+        jobs: Sequence[Job],
+        key: Callable[[Job], Any],
+        work: Callable[[list[Job]], Sequence[Any]],
+    ) -> list[Any]:
+        """The output of each job. Those that are not on disk are done together, and kept."""
+        if not jobs:
+            return []
+        keys = [hashlib.sha256(json.dumps(key(job)).encode()).digest() for job in jobs]
+        query = "SELECT output FROM outputs WHERE key = ?"
+        rows = self._transact(lambda db: [db.execute(query, (k,)).fetchone() for k in keys])
+        texts = {k: row[0] for k, row in zip(keys, rows, strict=True) if row}
+        if missing := {k: job for k, job in zip(keys, jobs, strict=True) if k not in texts}:
+            new = dict(zip(missing, map(json.dumps, work(list(missing.values()))), strict=True))
+            self._transact(
+                lambda db: db.executemany("REPLACE INTO outputs VALUES (?, ?)", new.items())
+            )
+            texts |= new
+        return [json.loads(texts[k]) for k in keys]
+
+    def _transact(self, step: Callable[[sqlite3.Connection], Any]) -> Any:
+        path = clip_cache(self._clip_id) / "outputs.sqlite"
+        try:
+            private(cache_folder())
+            private(path.parent)
+            with closing(sqlite3.connect(path, timeout=_BUSY_S)) as db, db:
+                db.execute("CREATE TABLE IF NOT EXISTS outputs (key BLOB PRIMARY KEY, output TEXT)")
+                return step(db)
+        except (OSError, sqlite3.Error) as error:
+            raise SgraphError(
+                f"cannot use the cache {path} ({error}); free some space, delete that file, or set "
+                "SGRAPH_CACHE to another folder"
+            ) from error

@@ -1,0 +1,96 @@
+"""The paper's extractors: the model describes one frame or a group, then lists triples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from pydantic import BaseModel, Field, ValidationError
+
+from sgraph.extract.cache import OutputCache
+from sgraph.extract.naming import Namer
+from sgraph.extract.observations import Look, Observation, Sighting
+from sgraph.extract.prompts import PROMPTS
+from sgraph.graph import POSTURES
+from sgraph.graph.times import clock_time
+from sgraph.models.protocol import Model, Prompt, Reply
+from sgraph.video import Frame
+
+BATCH_FRAMES = 5
+# Together they are the paper's 640 tokens a frame. The schema's limits keep triples below theirs.
+DESCRIPTION_TOKENS = 256
+TRIPLE_TOKENS = 384
+_PROMPTS_AT_ONCE = 4
+
+
+class _Triple(BaseModel, extra="forbid"):
+    subject: str = Field(max_length=30)
+    predicate: str = Field(max_length=30)
+    object: str = Field(max_length=30)
+
+
+class _Triples(BaseModel, extra="forbid"):
+    triples: list[_Triple] = Field(min_length=1, max_length=8)
+
+
+@dataclass(frozen=True)
+class Generator:
+    model: Model
+    namer: Namer
+    cache: OutputCache
+    group_size: int
+
+    def looks(self, frames: Iterable[Frame]) -> Iterator[Look]:
+        changed = (frame for frame in frames if frame.changed)
+        groups = iter(lambda: list(islice(changed, self.group_size)), [])
+        while batch := list(islice(groups, _PROMPTS_AT_ONCE)):
+            outputs = self.cache.through(batch, self._key, self._generate)
+            for group, (description, listing) in zip(batch, outputs, strict=True):
+                sighting, notes = self._read(Reply(*description), Reply(*listing), group[0].time_s)
+                # Models make up timestamps, so a group's triples hold for the whole group.
+                for frame in group:
+                    yield Look(frame.time_s, (), (sighting,) if sighting else (), notes)
+
+    def _key(self, group: list[Frame]) -> object:
+        return self.model.name, PROMPTS["generate"], [frame.time_s for frame in group]
+
+    def _generate(self, groups: Sequence[list[Frame]]) -> list[tuple[Reply, Reply]]:
+        words = PROMPTS["generate"]
+        ask = words["describe_frame" if self.group_size == 1 else "describe_group"]
+        images = [[frame.image for frame in group] for group in groups]
+        described = self.model.generate([Prompt((*row, ask)) for row in images], DESCRIPTION_TOKENS)
+        prompts = [
+            Prompt((*row, words["list"].format(description=_whole_sentences(reply))))
+            for row, reply in zip(images, described, strict=True)
+        ]
+        listed = self.model.generate(prompts, TRIPLE_TOKENS, _Triples.model_json_schema())
+        return list(zip(described, listed, strict=True))
+
+    def _read(
+        self, description: Reply, listing: Reply, time_s: float
+    ) -> tuple[Sighting | None, tuple[str, ...]]:
+        at = clock_time(time_s)
+        if listing.cut_off:
+            return None, (
+                f"the triples at {at} were cut off at {TRIPLE_TOKENS} tokens and not used",
+            )
+        try:
+            triples = _Triples.model_validate_json(listing.text).triples
+        except ValidationError:
+            return None, (f"the triples at {at} did not fit the schema and were not used",)
+        found = [o for triple in triples for o in self._observe(triple, listing.confidence)]
+        note = f"the description at {at} was cut off at {DESCRIPTION_TOKENS} tokens"
+        return Sighting(None, tuple(found)), (note,) if description.cut_off else ()
+
+    def _observe(self, triple: _Triple, confidence: float) -> Iterator[Observation]:
+        subject = self.namer.thing(triple.subject)
+        action = self.namer.action(f"{triple.predicate} {triple.object}")
+        if subject and action and (action.thing is None or action.thing.name != subject.name):
+            phrase = f"{triple.subject} {triple.predicate} {triple.object}".strip()
+            target = action.thing.name if action.thing else None
+            yield Observation(subject.name, action.predicate, target, confidence, phrase)
+            if target and (verb := action.predicate.split()[0]) in POSTURES:
+                yield Observation(subject.name, verb, None, confidence, phrase)
+
+
+def _whole_sentences(reply: Reply) -> str:
+    return reply.text[: reply.text.rfind(".") + 1] if reply.cut_off else reply.text

@@ -1,0 +1,100 @@
+"""Observations in single frames into entities and facts that last."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from sgraph.extract.cast import Cast
+from sgraph.extract.observations import Look, Observation
+from sgraph.extract.smoothing import Cell, Run, cells, runs, states
+from sgraph.graph import POSTURES, Fact, Window
+
+# Of each group, one holds at a time.
+EXCLUSIVE = (POSTURES, ("open", "closed"))
+# Someone whom the detector misses for this many examined frames has not left.
+_MISSED = 2
+
+_Seen = dict[int, list[Observation]]
+"""By the number of the examined frame."""
+
+
+def merge(looks: Sequence[Look], cast: Cast, span: Window, lead_s: float) -> list[Fact]:
+    """`looks` are those that the model examined; `cast` says who is who in them."""
+    spans = cells([look.time_s for look in looks], *span, lead_s)
+    by_viewer: dict[str | None, _Seen] = defaultdict(dict)
+    for index, look in enumerate(looks):
+        for sighting in look.sightings:
+            viewer = cast.tracked(look, sighting.detection)
+            if sighting.detection is None or (viewer and sighting.observations):
+                by_viewer[viewer].setdefault(index, []).extend(sighting.observations)
+    facts: list[Fact] = []
+    for viewer, seen in by_viewer.items():
+        for stay in _stays(sorted(seen), len(looks) if viewer is None else _MISSED):
+            # Each frame stands until the next in which this viewer was examined.
+            ends = [spans[i].start_s for i in stay[1:]] + [spans[stay[-1] if viewer else -1].end_s]
+            own = [Cell(spans[i].start_s, end_s) for i, end_s in zip(stay, ends, strict=True)]
+            facts += _facts(viewer, [seen[i] for i in stay], own, cast)
+    return facts
+
+
+def _stays(indices: list[int], missed: int) -> list[list[int]]:
+    return [
+        part.tolist()
+        for part in np.split(np.array(indices), np.flatnonzero(np.diff(indices) > missed + 1) + 1)
+    ]
+
+
+def _facts(
+    viewer: str | None, frames: list[list[Observation]], spans: list[Cell], cast: Cast
+) -> Iterator[Fact]:
+    series: dict[tuple[str | None, str, str | None], dict[int, Observation]] = defaultdict(dict)
+    for index, observations in enumerate(frames):
+        for seen in sorted(observations, key=lambda o: o.confidence):
+            series[seen[:3]][index] = seen
+
+    def fact(key: tuple[str | None, str, str | None], run: Run) -> Fact:
+        subject, predicate, target = key
+        window = Window(spans[run.first].start_s, spans[run.last].end_s)
+        within = [series[key][i] for i in range(run.first, run.last + 1) if i in series[key]]
+        subject_id = cast.named(subject, window) if subject else viewer
+        return Fact(
+            subject=subject_id or "",
+            predicate=predicate,
+            object=target and cast.named(target, window, subject_id),
+            start_s=window.start_s,
+            end_s=window.end_s,
+            confidence=round(min(run.confidence, 1), 3),
+            phrase=max(within, key=lambda o: o.confidence).phrase if within else None,
+        )
+
+    state_of: dict[str | None, dict[int, str]] = defaultdict(dict)
+    exclusive = set()
+    for subject in dict.fromkeys(key[0] for key in series):
+        for group in EXCLUSIVE:
+            keys = [(subject, state, None) for state in group if (subject, state, None) in series]
+            exclusive.update(keys)
+            for stay in _stays(sorted({i for key in keys for i in series[key]}), 1) if keys else ():
+                first, stop = stay[0], stay[-1] + 1
+                shares = [
+                    [series[k][i].confidence if i in series[k] else 0 for k in keys]
+                    for i in range(first, stop)
+                ]
+                for state, run in states(np.array(shares), spans[first:stop]):
+                    run = Run(first + run.first, first + run.last, run.confidence)
+                    if group is POSTURES:
+                        state_of[subject] |= dict.fromkeys(
+                            range(run.first, run.last + 1), keys[state][1]
+                        )
+                    yield fact(keys[state], run)
+    for key in [key for key in series if key not in exclusive]:
+        verb = key[1].split()[0]
+        for run in runs({i: seen.confidence for i, seen in series[key].items()}, spans):
+            # "Sitting on the bed" holds only while the posture is sitting.
+            agrees = groupby(
+                range(run.first, run.last + 1),
+                lambda i: verb not in POSTURES or state_of[key[0]].get(i, verb) == verb,
+            )
+            for indices in (list(part) for holds, part in agrees if holds):
+                yield fact(key, Run(indices[0], indices[-1], run.confidence))

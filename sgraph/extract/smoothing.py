@@ -1,0 +1,83 @@
+"""Noisy per-frame confidences into spans of time."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+LEAST = 0.1
+"""A span must reach this confidence to be a fact."""
+# A span reaches out from its peak for as long as it keeps this share of it.
+_SHOULDER = 0.35
+# A frame that stands for longer than this is no flicker: the picture really stayed so.
+_FLICKER_S = 1.5
+# One second of near-certainty (3 nats) pays for one change of state, but not for two.
+_FLOOR, _SWITCH = 0.05, 1.6
+
+
+class Cell(NamedTuple):
+    """The stretch of time that one examined frame stands for."""
+
+    start_s: float
+    end_s: float
+
+
+class Run(NamedTuple):
+    first: int
+    last: int
+    confidence: float
+
+
+def cells(
+    times_s: Sequence[float], start_s: float, end_s: float, lead_s: float = math.inf
+) -> list[Cell]:
+    """Changes fall midway between frames, but at most `lead_s` before the frame that shows them."""
+    inner = [max((a + b) / 2, b - lead_s) for a, b in pairwise(times_s)]
+    edges = [round(min(max(edge, start_s), end_s), 3) for edge in (start_s, *inner, end_s)]
+    return [Cell(*pair) for pair in pairwise(edges)][: len(times_s)]
+
+
+def runs(values: Mapping[int, float], spans: Sequence[Cell]) -> list[Run]:
+    """Where something holds, given its confidence in the cells in which it was seen at all."""
+    found: list[Run] = []
+    indices = sorted(values)
+    for cluster in np.split(indices, np.flatnonzero(np.diff(indices) > 3) + 1):
+        first, last = max(cluster[0] - 1, 0), min(cluster[-1] + 1, len(spans) - 1)
+        raw = np.array([values.get(index, 0.0) for index in range(first, last + 1)])
+        brief = np.array(
+            [cell.end_s - cell.start_s <= _FLICKER_S for cell in spans[first : last + 1]]
+        )
+        smooth = np.where(brief, ndimage.convolve1d(raw, [0.25, 0.5, 0.25], mode="nearest"), raw)
+        # A gap of one frame is bridged, but a span never spreads into frames that did not show it.
+        holds = (raw > 0) | (brief & (np.pad(raw, 1)[:-2] > 0) & (np.pad(raw, 1)[2:] > 0))
+        peak = ndimage.maximum_filter1d(smooth, 7, mode="nearest")
+        labels, _ = ndimage.label(holds & (smooth >= _SHOULDER * peak))
+        for (part,) in ndimage.find_objects(labels):
+            confidence = float(np.quantile(smooth[part], 0.75))
+            if confidence >= LEAST:
+                found.append(Run(int(first + part.start), int(first + part.stop - 1), confidence))
+    return found
+
+
+def states(shares: np.ndarray, spans: Sequence[Cell]) -> list[tuple[int, Run]]:
+    """The likeliest sequence of exclusive states, given each cell's share of each (Viterbi)."""
+    weights = np.array([min(max(cell.end_s - cell.start_s, 0.7), 3) for cell in spans])
+    gains = np.log(np.maximum(shares, _FLOOR)) * weights[:, None]
+    switching = _SWITCH * (1 - np.eye(shares.shape[1]))
+    totals, back = gains[0], []
+    for gain in gains[1:]:
+        options = totals[:, None] - switching
+        back.append(options.argmax(axis=0))
+        totals = options.max(axis=0) + gain
+    path = [int(totals.argmax())]
+    for came_from in reversed(back):
+        path.append(int(came_from[path[-1]]))
+    path.reverse()
+    starts = [i for i in range(len(path)) if i == 0 or path[i] != path[i - 1]]
+    return [
+        (path[first], Run(first, stop - 1, float(shares[first:stop, path[first]].mean())))
+        for first, stop in pairwise([*starts, len(path)])
+    ]

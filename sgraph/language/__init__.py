@@ -1,0 +1,1 @@
+"""English words compared by meaning, for naming things and for reading questions."""
