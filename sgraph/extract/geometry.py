@@ -17,10 +17,9 @@ def geometry_facts(
     """Facts in time order. `times_s` are the looks that were tracked; `aspect` is width/height."""
     paths = trajectories(tracks, times_s, end_s, aspect)
     facts = [fact for path in paths for fact in motion_facts(path, times_s)]
-    for one, other in _in_view_together(paths):
-        facts += [*pair_facts(one, other), *impact_facts(one, other)]
-    # A vehicle that meets two others at once is jolted once.
-    return list(in_time_order(dict.fromkeys(facts)))
+    facts += [fact for one, other in _in_view_together(paths) for fact in pair_facts(one, other)]
+    facts += impact_facts(_in_view_together(paths))
+    return list(in_time_order(facts))
 
 
 def _in_view_together(paths: Sequence[Trajectory]) -> Iterator[tuple[Trajectory, Trajectory]]:

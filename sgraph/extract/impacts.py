@@ -1,6 +1,7 @@
 """Telling a collision from vehicles that only pass in front of each other."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ _LEAD_S = 0.25
 # The path is fitted this far each way from a moment, and needs this much of it on both sides.
 _FIT_S = 0.75
 _SHORTEST_SIDE_S = 0.15
+_SEEN_SHARE = 0.6
 # A change of velocity counts only as far as it exceeds this many of its own standard errors:
 # boxes of half-hidden or distant vehicles jump about, but not along two straight lines.
 _DOUBT = 4.0
@@ -43,8 +45,32 @@ class _Kink(NamedTuple):
     dense: bool
 
 
-def impact_facts(a: Trajectory, b: Trajectory) -> Iterator[Fact]:
+class _Impact(NamedTuple):
+    strength: float
+    jolts: list[Fact]
+    contact: Fact | None
+    """None while the jolts are only suspected."""
+
+
+def impact_facts(pairs: Iterable[tuple[Trajectory, Trajectory]]) -> Iterator[Fact]:
     """`touching` and `jolted` where two meet with a jolt; a doubtful `jolted` alone if unsure."""
+    impacts = [impact for a, b in pairs for impact in _impacts(a, b)]
+    jolted_s: defaultdict[str, list[float]] = defaultdict(list)
+    # In a crowd a jolted vehicle overlaps several others. The one that was jolted most hit it.
+    for impact in sorted(impacts, key=lambda impact: -impact.strength):
+        fresh = [
+            jolt
+            for jolt in impact.jolts
+            if all(abs(jolt.start_s - time_s) > _FIT_S for time_s in jolted_s[jolt.subject])
+        ]
+        for jolt in fresh:
+            jolted_s[jolt.subject].append(jolt.start_s)
+            yield jolt
+        if fresh and impact.contact:
+            yield impact.contact
+
+
+def _impacts(a: Trajectory, b: Trajectory) -> Iterator[_Impact]:
     labels = {a.label, b.label}
     if not labels & kinds.VEHICLES or not labels <= kinds.VEHICLES | kinds.PEOPLE:
         return
@@ -63,34 +89,36 @@ def impact_facts(a: Trajectory, b: Trajectory) -> Iterator[Fact]:
     closed_s = np.maximum.accumulate(np.where(closing, one.times_s, -np.inf))
     meeting = contact & (one.times_s - closed_s < _FIT_S)
     for spell in spells(meeting, one.times_s, one.until_s, shortest_s=0):
-        yield from _meeting(a, b, one.times_s[spell.start], one.until_s[spell.stop - 1])
+        yield _impact(a, b, one.times_s[spell.start], one.until_s[spell.stop - 1])
 
 
-def _meeting(a: Trajectory, b: Trajectory, start_s: float, end_s: float) -> Iterator[Fact]:
-    jolts, doubts = [], []
+def _impact(a: Trajectory, b: Trajectory, start_s: float, end_s: float) -> _Impact:
+    jolts, doubts, strength = [], [], 0.0
     for path in (a, b):
         low, high = np.searchsorted(path.times_s, (start_s - _LEAD_S, end_s + _LEAD_S))
         kinks = [(k, t) for t in path.times_s[low:high] if (k := _kink(path, t))]
         if not kinks:
             continue
         kink, time_s = max(kinks, key=lambda pair: pair[0].assured)
+        strength += max(kink.assured, 0)
         if kink.assured > 1:
             jolts.append(path.moment("jolted", time_s, 1 - 0.5 / kink.assured))
         elif sparse := [pair for pair in kinks if not pair[0].dense and pair[0].measured > 1]:
             doubts.append(path.moment("jolted", max(sparse)[1], _SUSPECTED))
-    yield from jolts or doubts
-    if jolts:
-        strongest = max(jolts, key=lambda jolt: jolt.confidence)
-        # Boxes overlap well before the vehicles do, so the jolt times the contact.
-        start_s = max(start_s, strongest.start_s - _LEAD_S)
-        yield Fact(
-            subject=a.id,
-            predicate="touching",
-            object=b.id,
-            start_s=start_s,
-            end_s=max(start_s, end_s),
-            confidence=strongest.confidence,
-        )
+    if not jolts:
+        return _Impact(0.0, doubts, None)
+    strongest = max(jolts, key=lambda jolt: jolt.confidence)
+    # Boxes overlap well before the vehicles do, so the jolt times the contact.
+    start_s = max(start_s, strongest.start_s - _LEAD_S)
+    contact = Fact(
+        subject=a.id,
+        predicate="touching",
+        object=b.id,
+        start_s=start_s,
+        end_s=max(start_s, end_s),
+        confidence=strongest.confidence,
+    )
+    return _Impact(strength, jolts, contact)
 
 
 def _kink(path: Trajectory, time_s: float) -> _Kink | None:
@@ -100,9 +128,12 @@ def _kink(path: Trajectory, time_s: float) -> _Kink | None:
     offsets_s = path.times_s[rows] - time_s
     if len(rows) < _FEWEST_LOOKS or min(-offsets_s[0], offsets_s[-1]) < _SHORTEST_SIDE_S:
         return None
+    cut_off = boxes.cut_off(path.framed[rows]).any(axis=0)
+    if cut_off.sum() > 1 or len(rows) < _SEEN_SHARE * (high - low):
+        return None
     edges = path.boxes[rows]
     sizes = boxes.size(edges)
-    whole = np.where(boxes.cut_off(path.framed[rows]).any(axis=0), edges[:, [2, 3, 0, 1]], edges)
+    whole = np.where(cut_off, edges[:, [2, 3, 0, 1]], edges)
     # Each step is measured in the size at that moment, or driving nearer would be speeding up.
     steps = np.diff(boxes.centre(whole), axis=0) / ((sizes[1:] + sizes[:-1]) / 2)[:, None]
     places = np.vstack([np.zeros(2), steps.cumsum(axis=0)])

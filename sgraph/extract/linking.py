@@ -7,17 +7,12 @@ import numpy as np
 
 from sgraph.extract import boxes, kinds
 from sgraph.extract.boxes import Floats
+from sgraph.extract.echoes import Look, Sighting, echoes, join_echoes
 from sgraph.models.detector import Detection
 
-Look = tuple[float, Sequence[Detection]]
-Sighting = tuple[int, int]
-"""The index of a look, and of a detection in it."""
-
-# As in ByteTrack: a weak detection may continue a track, but not begin one.
+# As in ByteTrack: a weak detection, or an echo, may continue a track, but not begin one.
 _STRONG = 0.6
-# A child in front of an adult is also a box within a box, but one that the detector is sure of.
-_NESTED = 0.8
-_CERTAIN = 0.97
+_WEAK_OVERLAP = 0.2
 # A longer gap between looks is stillness, in which tracks neither age nor drift.
 _LONGEST_STEP_S = 1.0
 _LONGEST_COAST_S = 0.6
@@ -79,7 +74,10 @@ def link(looks: Sequence[Look]) -> list[list[Sighting]]:
         now_s += step_s
         live = sorted((t for t in live if t.is_sought(now_s)), key=lambda t: -t.seen_s)
         del live[_MAX_TRACKS:]
-        detections = _without_echoes(detections)
+        detections = [
+            d._replace(score=d.score * _STRONG) if echo else d
+            for d, echo in zip(detections, echoes(detections).any(axis=1), strict=True)
+        ]
         matches = _match(live, detections, now_s, step_s)
         if (pan := _pan(live, detections, matches)) is not None:
             for track in live:
@@ -92,23 +90,7 @@ def link(looks: Sequence[Look]) -> list[list[Sighting]]:
                 born = _Track(np.array(detection[2:]), detection.label, now_s, [(index, column)])
                 live.append(born)
                 every.append(born)
-    return [track.sightings for track in every]
-
-
-def _without_echoes(detections: Sequence[Detection]) -> Sequence[Detection]:
-    """Weaken each box that is only a part of a surer one of its family, or a group around it."""
-    if len(detections) < 2:
-        return detections
-    found = np.array([d[2:] for d in detections])
-    scores = np.array([d.score for d in detections])
-    families = np.array([kinds.family(d.label) for d in detections])
-    smaller = np.minimum.outer(boxes.area(found), boxes.area(found))
-    nested = boxes.shared_area(found[:, None], found) > _NESTED * smaller
-    outdone = (nested & (families[:, None] == families) & (scores[:, None] < scores)).any(axis=1)
-    return [
-        d._replace(score=d.score * _STRONG) if echo and d.score < _CERTAIN else d
-        for d, echo in zip(detections, outdone, strict=True)
-    ]
+    return join_echoes([track.sightings for track in every], looks)
 
 
 def _pan(
@@ -166,15 +148,16 @@ def _costs(
         [d.label in kinds.MOVERS for d in detections],
     )
     scores = np.array([d.score for d in detections])
-    plausible = np.where(scores >= _STRONG, within_reach, within_reach & (overlap > 0.2))
+    plausible = np.where(scores >= _STRONG, within_reach, within_reach & (overlap > _WEAK_OVERLAP))
     allowed = related & (plausible | (in_place > _SAME_PLACE))
     allowed |= ~either_moves & (in_place > _SAME_BOX)
 
     renamed = each([t.label for t in tracks]) != np.array([d.label for d in detections])
     missed = np.minimum((lost_s - step_s) / _LONGEST_STEP_S, 1)
     unproven = each([1 / len(t.sightings) for t in tracks])
-    doubts = (np.minimum(growth, 1) + missed + (1 - scores) + (renamed + unproven) / 2) / 2
-    return np.where(allowed, 1 - overlap + np.minimum(distance, 1) + doubts, _WORST_COST)
+    doubts = (np.minimum(growth, 1) + missed + (renamed + unproven) / 2) / 2
+    costs = (1 - overlap) + np.minimum(distance, 1) + (1 - scores) + doubts
+    return np.where(allowed, costs, _WORST_COST)
 
 
 def _unexpected_speed(track: _Track) -> float:

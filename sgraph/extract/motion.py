@@ -39,6 +39,10 @@ def motion_facts(path: Trajectory, times_s: Sequence[float]) -> Iterator[Fact]:
 
 def _crosses_border(path: Trajectory, end: int) -> bool:
     """Whether the stay ends at a border that it was well clear of at some other time."""
+    width, height = boxes.sides(path.boxes[end])
+    # Detectors lose people who lie down, and the floor is often at the bottom of the picture.
+    if path.label in kinds.PEOPLE and width > height:
+        return False
     clearance = np.concatenate([path.framed[:, :2], 1 - path.framed[:, 2:]], axis=1)
     centres = boxes.centre(path.framed)
     inwards = np.concatenate([centres - centres[end], centres[end] - centres], axis=1).max(axis=0)

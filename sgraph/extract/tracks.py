@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sgraph.extract.linking import Look, link
+from sgraph.extract.echoes import Look
+from sgraph.extract.linking import link
 from sgraph.graph import Box, Entity
 from sgraph.models.detector import Detection
 

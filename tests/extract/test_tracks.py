@@ -81,3 +81,17 @@ def test_every_box_belongs_to_one_entity_and_none_is_in_two_places(frames, step_
     assert sorted(claimed) == sorted((e.id, *box) for e in tracks.entities for box in e.boxes)
     assert len({row[:2] for row in claimed}) == len(claimed)
     assert tracks == track(looks)
+
+
+def test_a_part_reported_beside_the_whole_is_not_a_second_person():
+    def scene(t):
+        whole = seen("person", 0.5, 0.5, 0.3, 0.5, score=0.9 if t == 2 else 0.99)
+        part = seen("person", 0.45, 0.4, 0.15, 0.25, score=0.98 if t == 2 else 0.7)
+        return [whole, part]
+
+    assert ids(film(scene, 6, 1)) == ["person_1"]
+
+
+def test_a_child_in_front_of_an_adult_is_a_second_person():
+    pair = [seen("person", 0.5, 0.5, 0.3, 0.6, 0.999), seen("person", 0.5, 0.65, 0.15, 0.3, 0.99)]
+    assert ids(film(lambda t: pair, 4, 1)) == ["person_1", "person_2"]

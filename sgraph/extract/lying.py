@@ -1,0 +1,52 @@
+"""Finding people who lie down. Detectors miss them, or take them for pets and toys."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from sgraph.extract import boxes, kinds
+from sgraph.models.detector import Detection, Detector
+from sgraph.video import Frame
+
+# What DETR called fallen people in the GMDCSA-24 clips.
+_LOOKALIKES = frozenset({"teddy bear", "dog", "cat"})
+_RECENT_LOOKS = 4
+_FOUND = 0.6
+_SAME_THING = 0.4
+
+
+def someone_is_missing(
+    frame: Frame, detections: Sequence[Detection], earlier: Sequence[Sequence[Detection]]
+) -> bool:
+    """Whether `with_lying_people` is worth its two detections. `earlier` is oldest first."""
+    if not frame.changed or _people(detections):
+        return False
+    if any(_people(found) for found in earlier[-_RECENT_LOOKS:]):
+        return True
+    return not earlier or any(d.label in _LOOKALIKES for d in detections)
+
+
+def with_lying_people(
+    detector: Detector, image: Image.Image, detections: Sequence[Detection]
+) -> list[Detection]:
+    """The detections, with the surest person that shows when the picture is turned on its side."""
+    left, right = detector.detect(
+        [image.transpose(Image.Transpose.ROTATE_90), image.transpose(Image.Transpose.ROTATE_270)]
+    )
+    found = [Detection(d.label, d.score, 1 - d.bottom, d.left, 1 - d.top, d.right) for d in left]
+    found += [Detection(d.label, d.score, d.top, 1 - d.right, d.bottom, 1 - d.left) for d in right]
+    person = max(_people(found), key=lambda d: d.score, default=None)
+    if person is None:
+        return list(detections)
+    others = [
+        d
+        for d in detections
+        if d.label not in _LOOKALIKES | kinds.PEOPLE
+        or boxes.overlap(np.array(d[2:]), np.array(person[2:])) < _SAME_THING
+    ]
+    return sorted([person, *others], key=lambda d: -d.score)
+
+
+def _people(detections: Sequence[Detection]) -> list[Detection]:
+    return [d for d in detections if d.label in kinds.PEOPLE and d.score >= _FOUND]
