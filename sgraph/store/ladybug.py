@@ -73,7 +73,9 @@ class Ladybug:
     @contextmanager
     def _reading(self) -> Iterator[LadybugFile]:
         if not self._folder.database.exists():
-            self._reader = self._reader or LadybugFile.empty(None)
+            if self._reader is None or self._reader_revision:
+                self._close_reader()
+                self._reader, self._reader_revision = LadybugFile.empty(None), b""
             yield self._reader
             return
         with self._folder.locked(writing=False):

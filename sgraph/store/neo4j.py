@@ -137,7 +137,9 @@ class Neo4j:
 
 def _in_transaction(transaction: neo4j.ManagedTransaction, work: Callable[[Run], T]) -> T:
     def run(query: str, /, **parameters: object) -> list[Row]:
-        rows = transaction.run(query_text("neo4j", query), parameters).values()
+        result = transaction.run(query_text("neo4j", query), parameters)
+        # A query with many rows packs them into one record, which the driver reads twice as fast.
+        rows = result.value()[0] if list(result.keys()) == ["rows"] else result.values()
         # A scan can meet a node as another transaction deletes it, and then reads nulls.
         return [row for row in rows if row[0] is not None]
 

@@ -1,3 +1,4 @@
+import shutil
 import socket
 import subprocess
 import sys
@@ -41,12 +42,14 @@ def test_only_the_chosen_driver_is_imported(db):
     assert imported == ["neo4j" if "://" in db else "ladybug"]
 
 
-def test_reading_creates_nothing_and_sees_the_store_appear(ladybug_db):
+def test_reading_creates_nothing_and_sees_the_store_come_and_go(ladybug_db):
     with closing(open_store(ladybug_db)) as store:
         assert store.clips() == store.query("MATCH (c:Clip) RETURN c").rows == []
         assert not Path(ladybug_db).exists()
         write(ladybug_db, kitchen())
         assert store.clips() == [kitchen().clip]
+        shutil.rmtree(ladybug_db)
+        assert store.clips() == []
 
 
 def test_the_store_is_private(tmp_path):
