@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
+from sgraph.answer.antecedents import antecedents, by_antecedent
 from sgraph.answer.choices import weigh_choices
 from sgraph.answer.computed import COMPUTED, compute
-from sgraph.answer.inquiry import SEEN, Candidate, Inquiry, best_readings, coverage, log
+from sgraph.answer.inquiry import Candidate, Inquiry, best_readings, coverage, log
 from sgraph.answer.open import open_candidates
 from sgraph.answer.prompt import MOST_FACTS
-from sgraph.answer.retrieval import MATCH
 from sgraph.answer.types import Question
-from sgraph.graph import Fact, Graph
+from sgraph.graph import SEEN, Fact, Graph
 from sgraph.language.terms import terms
 
 # The model reads the evidence of each candidate that is within this many log-odds of the best.
@@ -28,10 +28,14 @@ class Findings(NamedTuple):
 def consult(question: Question, graph: Graph) -> Findings:
     inquiry = Inquiry(question, graph)
     intent = inquiry.intent
-    if question.choices:
+    if question.choices and intent.asks == "why" and (chains := antecedents(inquiry)):
+        candidates = [by_antecedent(choice, chains) for choice in question.choices]
+    elif question.choices:
         candidates = weigh_choices(inquiry, question.choices)
     elif intent.asks == "summary" and not intent.order:
         return Findings([], _main_facts(inquiry), wants_prose=True)
+    elif intent.asks == "why":
+        candidates = antecedents(inquiry)[:1]
     elif intent.alternatives:
         candidates = _best_alternative(inquiry)
     elif any(anchor.relation == "either" for anchor in intent.anchors):

@@ -9,6 +9,7 @@ from sgraph.answer import clock, timing
 from sgraph.answer.computed import COMPUTED, compute
 from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence, log
 from sgraph.answer.retrieval import Reading
+from sgraph.graph import Fact
 from sgraph.language.terms import Term, terms, words
 from sgraph.models.embedder import similarity
 
@@ -65,7 +66,7 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         scores = [s - W["order"] * min(places.get(i, 2), 2) for i, s in enumerate(scores)]
     sign = -1 if "negation" in inquiry.intent.marks else 1
     return [
-        Candidate(choice, sign * score, _evidence(choice, found))
+        Candidate(choice, sign * score, _evidence(found))
         for choice, score, found in zip(choices, scores, shown, strict=True)
     ]
 
@@ -75,10 +76,7 @@ def _supports(inquiry: Inquiry, choice: str, focus: np.ndarray) -> list[_Support
     wanted = terms(choice)
     wanted = tuple(Term(t.senses, t.weight * (1 if t.is_thing else W["verb"])) for t in wanted)
     cover = inquiry.index.slots(wanted).max(axis=1)
-    matches = (
-        W["choice"] * np.array([coverage(c, wanted) if wanted else 0 for c in cover])
-        + W["focus"] * focus
-    )
+    matches = W["choice"] * coverage(cover, wanted) * bool(wanted) + W["focus"] * focus
     shortlist = np.argsort(-matches, kind="stable")[:_SHORTLIST]
     readings = [inquiry.readings[i] for i in shortlist]
     said = " ".join(t.senses[0] for t in (*inquiry.intent.focus, *wanted) if not t.is_person)
@@ -102,7 +100,7 @@ def _supports(inquiry: Inquiry, choice: str, focus: np.ndarray) -> list[_Support
     return sorted(found, key=lambda support: -support.score)
 
 
-def _evidence(choice: str, supports: list[_Support]) -> tuple:
+def _evidence(supports: list[_Support]) -> tuple[Fact, ...]:
     return tuple(dict.fromkeys(f for s in supports for f in evidence(s.reading, [s.moment])))
 
 

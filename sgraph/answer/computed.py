@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from sgraph.answer import timing
 from sgraph.answer.inquiry import (
-    SEEN,
     Candidate,
     Inquiry,
     Moment,
@@ -14,12 +13,14 @@ from sgraph.answer.inquiry import (
     log,
 )
 from sgraph.answer.retrieval import MATCH, OBJECT, SUBJECT, Reading
-from sgraph.answer.threads import join
+from sgraph.answer.threads import Occurrence, join
+from sgraph.graph import SEEN, Window
 from sgraph.graph.times import clock_time
 
 COMPUTED = ("times", "count", "duration", "when")
 NOT_SEEN = Candidate(None, 0)
 _MOST_LISTED = 5
+_AT_EDGE_S = 1.0
 
 Held = list[tuple[Reading, list[Moment]]]
 
@@ -101,7 +102,7 @@ def _span_text(times_s: tuple[float, ...]) -> str:
 
 def _count_times(held: Held) -> int:
     """ "Sitting" and "sitting on the bed" at once are one time; two people sitting are two."""
-    by_subject = defaultdict(list)
+    by_subject: dict[str, list[Occurrence]] = defaultdict(list)
     for reading, moments in held:
         by_subject[reading.thread.subject.id] += [moment.occurrence for moment in moments]
     return sum(len(join(occurrences)) for occurrences in by_subject.values())
@@ -135,8 +136,8 @@ def _whether(inquiry: Inquiry, readings: list[Reading], held: Held) -> Candidate
     """ "No" needs evidence too: the thing happens, but not then. Otherwise it was not seen."""
     order = inquiry.intent.order
     if order in ("opening", "closing"):
-        at_edge = lambda m: timing.order_key(order, [m.occurrence], inquiry.span) <= 1
-        held = [(r, kept) for r, found in held if (kept := list(filter(at_edge, found)))]
+        pairs = ((r, [m for m in found if _is_at(order, m, inquiry.span)]) for r, found in held)
+        held = [(reading, moments) for reading, moments in pairs if moments]
     if held:
         reading, moment = max(
             ((r, m) for r, found in held for m in found), key=lambda p: p[1].occurrence.confidence
@@ -149,3 +150,7 @@ def _whether(inquiry: Inquiry, readings: list[Reading], held: Held) -> Candidate
             ]:
                 return Candidate("no", log(sure[0].occurrence.confidence), evidence(reading, sure))
     return NOT_SEEN
+
+
+def _is_at(edge: str, moment: Moment, span: Window) -> bool:
+    return timing.order_key(edge, [moment.occurrence], span) <= _AT_EDGE_S

@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,10 @@ from sgraph.answer.intent import Anchor, read_intent
 from sgraph.answer.retrieval import MATCH, Index, Reading
 from sgraph.answer.threads import Occurrence, Thread, join, threads
 from sgraph.answer.types import Question
-from sgraph.graph import Fact, Graph, Window
+from sgraph.graph import SEEN, Fact, Graph, Window
 from sgraph.language.terms import Term
 from sgraph.models.embedder import Vectors
 
-SEEN = 0.3
-"""A fact less confident than this can tip a choice, but is never stated as an answer."""
 # Readings whose cover is within this of the best are equally good.
 _TIE = 0.03
 _MOST_ANCHORS = 200
@@ -101,10 +100,18 @@ class Inquiry:
         return _Located(anchor.relation, [reading.thread for reading in near], picked, bool(found))
 
 
-def coverage(cover: Vectors, wanted: Sequence[Term]) -> float:
-    """The share of some terms that is accounted for. Nearly every fact has a person in it."""
-    weights = np.array([term.weight * (0.3 if term.is_person else 1) for term in wanted])
-    return float(cover @ weights / weights.sum()) if wanted else 1.0
+def coverage(cover: Vectors, wanted: Sequence[Term]) -> Any:
+    """The share of some terms that each row accounts for. Nearly every fact has a person in it."""
+    weights = _weights(tuple(wanted))
+    return cover @ weights if wanted else np.ones(cover.shape[:-1])
+
+
+@lru_cache(maxsize=64)
+def _weights(wanted: tuple[Term, ...]) -> Vectors:
+    weights = np.array(
+        [term.weight * (0.3 if term.is_person else 1) for term in wanted], np.float32
+    )
+    return weights / (weights.sum() or 1)
 
 
 def best_readings(readings: Sequence[Reading], wanted: Sequence[Term]) -> list[Reading]:

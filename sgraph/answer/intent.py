@@ -14,8 +14,31 @@ from sgraph.language.terms import Term, is_shipped, terms
 from sgraph.models.embedder import similarity
 
 _AUXILIARIES = frozenset(
-    "is are was were am do does did has have had can could will would should may might "
-    "isn't wasn't didn't doesn't aren't".split()
+    [
+        "is",
+        "are",
+        "was",
+        "were",
+        "am",
+        "do",
+        "does",
+        "did",
+        "has",
+        "have",
+        "had",
+        "can",
+        "could",
+        "will",
+        "would",
+        "should",
+        "may",
+        "might",
+        "isn't",
+        "wasn't",
+        "didn't",
+        "doesn't",
+        "aren't",
+    ]
 )
 _OPPOSITE = {"before": "after", "after": "before"}
 _WORD = re.compile(r"[^\W_]+(?:['/][^\W_]+)*|[,:]")
@@ -115,7 +138,7 @@ def _split_anchors(
         else:
             current.append(token)
 
-    anchors = []
+    anchors: list[Anchor] = []
     for cue, clause, fronted in clauses:
         relation = cue.value
         if cue.text.startswith("as ") and cue.text.split()[1] in ("he", "she", "they"):
@@ -152,8 +175,20 @@ def _split_anchors(
 
 
 _ADVERBS = frozenset(
-    "earlier previously beforehand afterwards afterward then next later subsequently thereafter "
-    "meanwhile meantime".split()
+    [
+        "earlier",
+        "previously",
+        "beforehand",
+        "afterwards",
+        "afterward",
+        "then",
+        "next",
+        "later",
+        "subsequently",
+        "thereafter",
+        "meanwhile",
+        "meantime",
+    ]
 ) | {"later on", "went on to", "go on to", "goes on to", "in the meantime"}
 
 
@@ -238,7 +273,7 @@ def _tokens(sentence: str) -> list[_Token]:
 
 
 def _by_meaning(word: str) -> _Token:
-    if not terms(word) and not word.endswith("ly") or any(map(is_shipped, terms(word))):
+    if (not terms(word) and not word.endswith("ly")) or any(map(is_shipped, terms(word))):
         return _Token(word)
     known = [
         cue

@@ -9,15 +9,20 @@ import numpy as np
 from PIL.Image import Image
 
 from sgraph.answer.candidates import Findings, consult
+from sgraph.answer.intent import read_intent
 from sgraph.answer.prompt import LETTERS, WORDS, body, prompt, timeline
 from sgraph.answer.types import Answer, Mode, Question, Style
 from sgraph.errors import ModelError, UsageError
-from sgraph.graph import Fact, Graph, Window, in_time_order
+from sgraph.graph import WHOLE, Fact, Graph, Window, in_time_order
+from sgraph.models.embedder import embedder
+from sgraph.models.loading import load_model
 from sgraph.models.protocol import Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
 VERSION = 1
 """Raise this when answers change, so that cached ones are not reused."""
+
+READS_GRAPH, READS_VIDEO = ("graph", "hybrid"), ("direct", "hybrid")
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
 TRUST = {"graph": 0.3, "hybrid": 1.0, "direct": 1.0, "blind": 1.0}
@@ -52,6 +57,15 @@ class _Reader:
         return reply.text + (" [cut off]" if reply.cut_off else ""), reply.confidence, str(asked)
 
 
+def prepare(model: str, mode: Mode) -> Model:
+    """Load all that a mode needs, so that no answer's time includes it."""
+    loaded = load_model(model)
+    if mode in READS_GRAPH:
+        embedder()
+        read_intent("what is held?", WHOLE)
+    return loaded
+
+
 def answer(
     question: Question,
     mode: Mode,
@@ -63,12 +77,12 @@ def answer(
 ) -> Answer:
     started = time.perf_counter()
     findings, facts, frames = None, "", []
-    if mode in ("graph", "hybrid"):
+    if mode in READS_GRAPH:
         if graph is None:
             raise UsageError(f"{mode} mode needs a graph")
         findings = consult(question, graph)
         facts = timeline(findings.facts, graph)
-    if mode in ("direct", "hybrid"):
+    if mode in READS_VIDEO:
         if video is None:
             raise UsageError(f"{mode} mode needs the video")
         frames = _frames(video, question.window, findings.facts if findings else None, style)

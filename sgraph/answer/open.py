@@ -1,16 +1,15 @@
 """Answers to open questions, taken from the graph's own words so that none is invented."""
 
-import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sgraph.answer import timing
 from sgraph.answer.computed import Held, holding
 from sgraph.answer.inquiry import Candidate, Inquiry, Moment, best_readings, evidence, grounded, log
-from sgraph.answer.retrieval import MATCH, OBJECT, PREDICATE, SUBJECT, Reading, names_predicate
+from sgraph.answer.retrieval import MATCH, PREDICATE, SUBJECT, Reading, names_predicate
 from sgraph.answer.threads import Thread
-from sgraph.graph import POSTURES, Entity
-from sgraph.language.terms import KIND, Term, kind_of, terms, words
+from sgraph.graph import Entity
+from sgraph.language.terms import KIND, Term, kind_of, terms
 
 _PLACING = frozenset(("on", "in", "at", "near", "under", "behind", "above", "in front of", "by"))
 # These say where things are, which is not what anyone is doing.

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
 from string import ascii_uppercase
-from textwrap import shorten
 
 from PIL.Image import Image
 

@@ -55,7 +55,7 @@ class Index:
             alike = np.array([likeness(t.senses, self._senses).max(axis=0) for t in wanted])
             for row, senses in enumerate(self._texts):
                 by_text[row] = alike[:, senses].max(axis=1, initial=0)
-        slots = by_text[self._slots]
+        slots: Vectors = by_text[self._slots]
         # An entity's details count only when they are named outright.
         slots[:, DETAIL] *= slots[:, DETAIL] > 0.9
         return slots

@@ -1,8 +1,7 @@
 """Observations in single frames into entities and facts that last."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -92,9 +91,7 @@ def _facts(
         verb = key[1].split()[0]
         for run in runs({i: seen.confidence for i, seen in series[key].items()}, spans):
             # "Sitting on the bed" holds only while the posture is sitting.
-            agrees = groupby(
-                range(run.first, run.last + 1),
-                lambda i: verb not in POSTURES or state_of[key[0]].get(i, verb) == verb,
-            )
-            for indices in (list(part) for holds, part in agrees if holds):
-                yield fact(key, Run(indices[0], indices[-1], run.confidence))
+            postures = state_of[key[0]] if verb in POSTURES else {}
+            agree = [i for i in range(run.first, run.last + 1) if postures.get(i, verb) == verb]
+            for part in _stays(agree, 0) if agree else ():
+                yield fact(key, Run(part[0], part[-1], run.confidence))

@@ -1,6 +1,6 @@
 """The model's phrases into names: one for each thing, whatever else has been ingested."""
 
-from functools import cache
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,13 +15,81 @@ from sgraph.models.embedder import similarity
 # Above this, MiniLM pairs are spellings and synonyms; just below it come cousins such as cat and dog.
 _SAME = 0.78
 _VAGUE = frozenset(
-    "object item thing something anything nothing none piece pair set part lot variety few bit "
-    "image front side middle corner area background process way hand head leg foot arm "
-    "body back face room place it themselves himself herself other".split()
+    [
+        "object",
+        "item",
+        "thing",
+        "something",
+        "anything",
+        "nothing",
+        "none",
+        "piece",
+        "pair",
+        "set",
+        "part",
+        "lot",
+        "variety",
+        "few",
+        "bit",
+        "image",
+        "front",
+        "side",
+        "middle",
+        "corner",
+        "area",
+        "background",
+        "process",
+        "way",
+        "hand",
+        "head",
+        "leg",
+        "foot",
+        "arm",
+        "body",
+        "back",
+        "face",
+        "room",
+        "place",
+        "it",
+        "themselves",
+        "himself",
+        "herself",
+        "other",
+    ]
 )
-_AMOUNTS = frozenset("piece pair slice bunch stack pile sheet set couple group type kind".split())
+_AMOUNTS = frozenset(
+    [
+        "piece",
+        "pair",
+        "slice",
+        "bunch",
+        "stack",
+        "pile",
+        "sheet",
+        "set",
+        "couple",
+        "group",
+        "type",
+        "kind",
+    ]
+)
 _NOT_ACTIONS = frozenset(
-    "be see show appear engage seem locate position depict try get go have do".split()
+    [
+        "be",
+        "see",
+        "show",
+        "appear",
+        "engage",
+        "seem",
+        "locate",
+        "position",
+        "depict",
+        "try",
+        "get",
+        "go",
+        "have",
+        "do",
+    ]
 )
 _BESIDE = (("in", "front", "of"), ("next", "to"), ("near",), ("by",), ("beside",))
 
@@ -53,8 +121,8 @@ class Namer:
         self._objects = _Table(names().objects, self._own_objects)
         own = synonyms((*vocabulary.relations, *vocabulary.actions))
         self._predicates = _Table(names().relations, names().actions, own)
-        self.thing = cache(self._thing)
-        self.action = cache(self._action)
+        self.thing = lru_cache(maxsize=20_000)(self._thing)
+        self.action = lru_cache(maxsize=20_000)(self._action)
 
     def label(self, detected: str) -> str:
         """The name for a detector's label."""
@@ -123,6 +191,11 @@ class Namer:
             return None
         ongoing = str(lemminflect.getInflection(bases[0], "VBG")[0])
         return self._predicates.nearest(ongoing) or ongoing
+
+
+@lru_cache(maxsize=4)
+def namer_for(vocabulary: Vocabulary) -> Namer:
+    return Namer(vocabulary)
 
 
 def _noun(word: str) -> str | None:

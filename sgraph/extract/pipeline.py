@@ -1,34 +1,76 @@
 """A video into a graph: sample, look, assemble, and find events."""
 
-import hashlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
+from itertools import pairwise
 from typing import NamedTuple
 
-from sgraph.errors import ModelError, UsageError
+from sgraph.errors import ModelError, UsageError, VideoError
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
 from sgraph.extract.assembly import assemble
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cadence import CLOSER_FPS, closer_looks
 from sgraph.extract.generation import BATCH_FRAMES, Generator
-from sgraph.extract.naming import Namer
+from sgraph.extract.naming import namer_for
 from sgraph.extract.observations import Look
 from sgraph.extract.probes import Probes
 from sgraph.extract.probing import ProbeExtractor
 from sgraph.extract.settings import Settings, describe
 from sgraph.extract.vocabulary import read_vocabulary
-from sgraph.graph import WHOLE, Clip, Graph, Window
+from sgraph.graph import WHOLE, Clip, Entity, Fact, Graph, Window
 from sgraph.models.loading import load_model
 from sgraph.models.protocol import Prober
+from sgraph.textfile import storable
 from sgraph.video import Sampling, Video, prefetch, sample
 
-__all__ = ["describe", "extract"]
+PART_S = 300
 
 # Under adaptive sampling a long gap means that nothing moved, so a change is at the gap's end.
 _ADAPTIVE_LEAD_S = 0.5
 _MOST_NOTES = 10
+
+
+class Watched(NamedTuple):
+    looks: list[Look]
+    gaps: list[str]
+
+
+OnProgress = Callable[[float], None]
+Watch = Callable[[Video, str, Settings, Window, OnProgress], Watched]
+
+
+def parts(video: Video, settings: Settings, window: Window) -> list[Window]:
+    """Stretches that are watched independently, so that they can be spread over machines."""
+    if Sampling.parse(settings.sampling).kind == "uniform":
+        return [window]
+    end_s = min(window.end_s, video.duration_s)
+    first, last = int(window.start_s // PART_S) + 1, math.ceil((end_s - 1) / PART_S)
+    cuts_s = [float(PART_S * index) for index in range(first, last)]
+    return [Window(*pair) for pair in pairwise([window.start_s, *cuts_s, window.end_s])]
+
+
+def watch(
+    video: Video, clip_id: str, settings: Settings, part: Window, on_progress: OnProgress = lambda _: None
+) -> Watched:
+    """All the work that needs a model."""
+    gaps: list[str] = []
+    sampling = Sampling.parse(settings.sampling)
+    extractor = _extractor(clip_id, settings)
+    with closing(
+        prefetch(sample(video, sampling, part, on_gap=gaps.append, on_progress=on_progress))
+    ) as frames:
+        looks = {look.time_s: look for look in extractor.looks(frames)}
+    if isinstance(extractor, ProbeExtractor) and sampling.kind == "adaptive" and looks:
+        span = _span(video, part)
+        dense = Sampling.parse(f"fps:{CLOSER_FPS}")
+        for start_s, end_s in closer_looks(_assemble(video, settings, span, looks)[1]):
+            closer = Window(max(start_s, span.start_s), min(end_s, span.end_s))
+            for frame in sample(video, dense, closer, on_gap=gaps.append):
+                if frame.time_s not in looks:
+                    looks[frame.time_s] = extractor.detect(frame)
+    return Watched(list(looks.values()), gaps)
 
 
 def extract(
@@ -36,51 +78,53 @@ def extract(
     clip_id: str,
     settings: Settings,
     window: Window = WHOLE,
-    on_progress: Callable[[float], None] | None = None,
+    on_progress: OnProgress = lambda _: None,
+    watch: Watch = watch,
 ) -> Graph:
     """The graph of a window. No frame after its end is read."""
-    span = Window(window.start_s, min(window.end_s, video.duration_s))
+    span = _span(video, window)
     if span.start_s > span.end_s:
         raise UsageError(
             f"{video.path.name} ends at {video.duration_s:g} s, before the window starts"
         )
-    described, sampling = describe(settings), Sampling.parse(settings.sampling)
-    vocabulary = read_vocabulary(settings.vocabulary)
-    namer, cache, model = Namer(vocabulary), OutputCache(clip_id), load_model(settings.model)
-    extractor: Generator | ProbeExtractor
+    looks: dict[float, Look] = {}
+    notes = list(video.notes)
+    for part in parts(video, settings, window):
+        watched = watch(video, clip_id, settings, part, on_progress)
+        looks |= {look.time_s: look for look in watched.looks}
+        notes += [*watched.gaps, *(note for look in watched.looks for note in look.notes)]
+    if not looks:
+        raise VideoError(f"{video.path.name} has no frame that can be decoded")
+    entities, facts = _assemble(video, settings, span, looks)
+    graph = Graph(
+        clip=_clip(video, clip_id, describe(settings), notes), entities=entities, facts=facts
+    )
+    return graph.model_copy(update={"events": find_events(graph, load_rules())})
+
+
+def _extractor(clip_id: str, settings: Settings) -> Generator | ProbeExtractor:
+    described, vocabulary = describe(settings), read_vocabulary(settings.vocabulary)
+    namer, cache, model = namer_for(vocabulary), OutputCache(clip_id), load_model(settings.model)
     if described["extractor"] != "probe":
-        extractor = Generator(
+        return Generator(
             model, namer, cache, 1 if described["extractor"] == "frame" else BATCH_FRAMES
         )
-    elif isinstance(model, Prober):
-        extractor = ProbeExtractor(model, described["detector"], Probes(namer, vocabulary), cache)
-    else:
+    if not isinstance(model, Prober):
         raise ModelError(f"{model.name} cannot run packed probes; pass --extractor frame")
+    return ProbeExtractor(model, described["detector"], Probes(namer, vocabulary), cache)
 
-    gaps: list[str] = []
-    frames = sample(video, sampling, window, on_gap=gaps.append, on_progress=on_progress)
-    with closing(prefetch(frames)) as ahead:
-        looks = {look.time_s: look for look in extractor.looks(ahead)}
 
-    def build() -> Graph:
-        ordered = [looks[time_s] for time_s in sorted(looks)]
-        lead_s = _ADAPTIVE_LEAD_S if sampling.kind == "adaptive" else math.inf
-        entities, facts = assemble(ordered, span, video.width / video.height, lead_s, namer.label)
-        notes = [*video.notes, *gaps, *(note for look in ordered for note in look.notes)]
-        return Graph(clip=_clip(video, clip_id, described, notes), entities=entities, facts=facts)
+def _span(video: Video, window: Window) -> Window:
+    return Window(window.start_s, min(window.end_s, video.duration_s))
 
-    graph = build()
-    if isinstance(extractor, ProbeExtractor) and sampling.kind == "adaptive":
-        if closer := closer_looks(graph.facts):
-            for start_s, end_s in closer:
-                part = Window(max(start_s, span.start_s), min(end_s, span.end_s))
-                for frame in sample(
-                    video, Sampling.parse(f"fps:{CLOSER_FPS}"), part, on_gap=gaps.append
-                ):
-                    if frame.time_s not in looks:
-                        looks[frame.time_s] = extractor.detect(frame)
-            graph = build()
-    return graph.model_copy(update={"events": find_events(graph, load_rules())})
+
+def _assemble(
+    video: Video, settings: Settings, span: Window, looks: dict[float, Look]
+) -> tuple[tuple[Entity, ...], tuple[Fact, ...]]:
+    lead_s = _ADAPTIVE_LEAD_S if Sampling.parse(settings.sampling).kind == "adaptive" else math.inf
+    namer = namer_for(read_vocabulary(settings.vocabulary))
+    ordered = [looks[time_s] for time_s in sorted(looks)]
+    return assemble(ordered, span, video.width / video.height, lead_s, namer.label)
 
 
 def _clip(video: Video, clip_id: str, described: dict[str, str], notes: list[str]) -> Clip:
@@ -89,14 +133,14 @@ def _clip(video: Video, clip_id: str, described: dict[str, str], notes: list[str
         notes[_MOST_NOTES:] = [f"and {len(notes) - _MOST_NOTES} more such gaps"]
     return Clip(
         id=clip_id,
-        name=video.path.stem,
+        name=storable(video.path.stem),
         duration_s=round(video.duration_s, 3),
-        path=str(video.path),
+        path=storable(str(video.path)),
         width=video.width,
         height=video.height,
         model=described["model"],
         settings=described,
         camera=video.camera,
         recorded_at=video.recorded_at,
-        notes=tuple(notes),
+        notes=tuple(map(storable, notes)),
     )

@@ -1,21 +1,39 @@
 """Which openings to put to the model, and what its completions mean."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from sgraph.extract import kinds
 from sgraph.extract.naming import Namer
-from sgraph.extract.observations import Observation, Sighting, Trait
+from sgraph.extract.observations import Observation, Sighting
 from sgraph.extract.prompts import PROMPTS
 from sgraph.extract.vocabulary import Vocabulary
 from sgraph.graph import POSTURES
-from sgraph.language.names import names
 from sgraph.models.protocol import Completion, Probe
 
 Replies = Mapping[str, Sequence[Completion]]
 
 _STOPS = tuple(
-    "and while which that as but in on with at to from near next for inside over under by".split()
+    [
+        "and",
+        "while",
+        "which",
+        "that",
+        "as",
+        "but",
+        "in",
+        "on",
+        "with",
+        "at",
+        "to",
+        "from",
+        "near",
+        "next",
+        "for",
+        "inside",
+        "over",
+        "under",
+        "by",
+    ]
 )
 
 

@@ -4,10 +4,10 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
+from sgraph.errors import UsageError
 from sgraph.extract.vocabulary import read_vocabulary
 from sgraph.graph import Frozen
-from sgraph.models.loading import model_name
-from sgraph.video.sampling import Sampling
+from sgraph.models.loading import AUTO, GEMMA, SMOL, is_server, model_name
 
 Extractor = Literal["probe", "frame", "batch"]
 EXTRACTORS: tuple[Extractor, ...] = ("probe", "frame", "batch")
@@ -25,9 +25,40 @@ class Settings(Frozen):
     detector: str = DETECTOR
 
 
+def settings_for(
+    model: str,
+    extractor: Extractor | None,
+    sampling: str,
+    vocabulary: str | Path | None,
+    detector: str,
+) -> Settings:
+    """Settings that have been checked, as far as that needs no model."""
+    if extractor not in (None, *EXTRACTORS):
+        raise UsageError(f"there is no extractor {extractor!r}; use {', '.join(EXTRACTORS)}")
+    path = Path(vocabulary).absolute() if vocabulary else None
+    settings = Settings(
+        model=model, extractor=extractor, sampling=sampling, vocabulary=path, detector=detector
+    )
+    _describe_method(settings)
+    return settings
+
+
 def describe(settings: Settings) -> dict[str, str]:
     """The settings as a clip records them. Equal descriptions give equal graphs."""
-    extractor = settings.extractor or "probe"
+    return _describe_method(settings) | {"model": model_name(settings.model)}
+
+
+def is_current(recorded: dict[str, str], settings: Settings) -> bool:
+    """Whether a clip was made with these settings. Settling `auto` takes seconds, and either of
+    the models that it can take will do."""
+    models = (GEMMA, SMOL) if settings.model == AUTO else (model_name(settings.model),)
+    return any(recorded == _describe_method(settings) | {"model": model} for model in models)
+
+
+def _describe_method(settings: Settings) -> dict[str, str]:
+    from sgraph.video import Sampling
+
+    extractor = settings.extractor or ("frame" if is_server(settings.model) else "probe")
     described = {
         "sampling": str(Sampling.parse(settings.sampling)),
         "extractor": extractor,
@@ -38,4 +69,4 @@ def describe(settings: Settings) -> dict[str, str]:
         described["vocabulary"] = hashlib.sha256(content.encode()).hexdigest()[:16]
     if extractor == "probe":
         described["detector"] = model_name(settings.detector)
-    return described | {"model": model_name(settings.model)}
+    return described

@@ -2,6 +2,7 @@
 
 from sgraph.graph.types import (
     POSTURES,
+    SEEN,
     WHOLE,
     Box,
     Clip,
@@ -19,6 +20,7 @@ from sgraph.graph.types import (
 
 __all__ = [
     "POSTURES",
+    "SEEN",
     "WHOLE",
     "Box",
     "Clip",

@@ -8,6 +8,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 POSTURES = ("standing", "walking", "sitting", "lying")
+SEEN = 0.3
+"""A fact less confident than this can tip a choice, but is never stated as an answer."""
 MAX_TEXT_LENGTH = 10_000
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
@@ -111,9 +113,13 @@ class Graph(Frozen):
             if count > 1:
                 raise ValueError(f"{count} entities have the id {entity_id!r}; give each its own")
         for index, fact in enumerate(self.facts):
-            for entity_id in (fact.subject, fact.object):
-                if entity_id is not None and entity_id not in ids:
-                    raise ValueError(f"facts[{index}] names {entity_id!r}; add it to entities")
+            for named in (fact.subject, fact.object):
+                if named is not None and named not in ids:
+                    raise ValueError(f"facts[{index}] names {named!r}; add it to entities")
+        for index, event in enumerate(self.events):
+            ends = (end for fact in event.evidence for end in (fact.subject, fact.object) if end)
+            if unknown := {*event.participants, *ends} - ids.keys():
+                raise ValueError(f"events[{index}] names {min(unknown)!r}; add it to entities")
         return self
 
     def labels(self) -> dict[str, str]:

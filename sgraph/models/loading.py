@@ -4,11 +4,13 @@ import logging
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sgraph.errors import ModelError
 from sgraph.models.hub import fetch
-from sgraph.models.protocol import Model
+
+if TYPE_CHECKING:
+    from sgraph.models.protocol import Model
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +23,10 @@ _WORKING_BYTES = 2e9
 _loading = threading.Lock()
 
 
+def is_server(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
 def model_name(name: str) -> str:
     """The name that a clip records. Only `auto` is ever a choice."""
     if name == AUTO:
@@ -29,7 +35,7 @@ def model_name(name: str) -> str:
     return str(folder.resolve()) if folder.is_dir() else name
 
 
-def load_model(name: str = AUTO) -> Model:
+def load_model(name: str = AUTO) -> "Model":
     with _loading:
         return _load(model_name(name))
 
@@ -54,7 +60,7 @@ def load_network(loader: Any, name: str) -> Any:
 
 
 @cache
-def _load(name: str) -> Model:
+def _load(name: str) -> "Model":
     folder = fetch(name)
     log.info("Loading %s", name)
     import transformers

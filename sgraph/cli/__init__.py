@@ -1,0 +1,58 @@
+"""The command line. A command parses options, calls the library and renders the result."""
+
+from typing import Any
+
+import click
+
+from sgraph.cli import asking, clips, demo, evaluate, events, files, ingest, queries
+from sgraph.cli.output import notice, show_notices
+from sgraph.errors import SgraphError, UsageError
+
+
+class _Root(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        show_notices()
+        try:
+            return super().invoke(ctx)
+        except SgraphError as error:
+            notice(f"Error: {error}", "red")
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Root,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[
+        demo.demo,
+        ingest.ingest,
+        asking.ask,
+        clips.clips,
+        clips.show,
+        clips.remove,
+        queries.search,
+        events.events,
+        events.why,
+        events.confirm,
+        events.dismiss,
+        events.rules,
+        queries.path,
+        queries.cypher,
+        files.import_,
+        files.export,
+        files.copy,
+        evaluate.evaluate,
+    ],
+)
+@click.option(
+    "--db",
+    metavar="PATH|neo4j://HOST",
+    help="The store. Default: SGRAPH_DB, else an embedded one in your data folder.",
+)
+@click.version_option(package_name="sgraph")
+@click.pass_context
+def main(ctx: click.Context, db: str | None) -> None:
+    """Watch a video once, keep it as a scene graph, and answer from the graph."""
+    ctx.obj = db

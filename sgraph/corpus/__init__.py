@@ -1,0 +1,253 @@
+"""A store of clips, and everything that can be done with it."""
+
+import logging
+import math
+import shutil
+import time
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from sgraph.answer.types import Answer, Mode, Style, question_for
+from sgraph.corpus import transfer
+from sgraph.corpus.lookup import find_clip, listing, reference, references
+from sgraph.corpus.places import find_entities, find_event
+from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, Progress, Route
+from sgraph.corpus.rules import own_kinds, with_events
+from sgraph.corpus.scope import EVERYTHING, Scope, time_of_day
+from sgraph.errors import NotFoundError, SgraphError, UsageError
+from sgraph.events.rules import load_rules
+from sgraph.events.why import Explanation, explain
+from sgraph.extract.settings import DETECTOR, Extractor, settings_for
+from sgraph.folders import clip_cache
+from sgraph.graph import WHOLE, Clip, Event, Graph, Verdict, Window
+from sgraph.store import Rows, open_store
+
+log = logging.getLogger(__name__)
+
+Paths = str | Path | Iterable[str | Path]
+
+
+class Corpus:
+    """`db` is a folder or a neo4j:// address; by default `SGRAPH_DB`, else the user's own store.
+
+    Methods that need a model import it when they are called, so that the others start at once.
+    """
+
+    def __init__(self, db: str | Path | None = None) -> None:
+        self._store = open_store(db)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ingest(
+        self,
+        paths: Paths,
+        *,
+        model: str = "auto",
+        extractor: Extractor | None = None,
+        sampling: str = "adaptive",
+        vocabulary: str | Path | None = None,
+        detector: str = DETECTOR,
+        rules: Paths = (),
+        camera: str | None = None,
+        recorded_at: datetime | None = None,
+        ray: str | None = None,
+        on_progress: Callable[[Progress], None] = lambda _: None,
+        on_outcome: Callable[[Outcome], None] = lambda _: None,
+    ) -> list[Outcome]:
+        """Videos, pictures and folders of them. A bad file is an outcome, not an exception."""
+        from sgraph.corpus import ingesting
+        from sgraph.video import find_media
+
+        settings = settings_for(model, extractor, sampling, vocabulary, detector)
+        request = ingesting.Request(
+            settings,
+            load_rules(_paths(rules)),
+            camera,
+            _with_zone(recorded_at),
+            on_progress,
+            on_outcome,
+            ray,
+        )
+        return ingesting.ingest(self._store, find_media(_paths(paths)), request)
+
+    def ask(
+        self,
+        clip: str | Path,
+        question: str,
+        choices: Sequence[str] = (),
+        *,
+        mode: Mode = "graph",
+        start_s: float = 0,
+        end_s: float = math.inf,
+        model: str = "auto",
+        style: Style = Style(),
+    ) -> Answer:
+        """`seconds` covers everything but loading models and ingesting a new file."""
+        asked = question_for(question, choices, Window(start_s, end_s), mode)
+        found = self.clip(clip, ingest_with=model)
+        if start_s > found.duration_s:
+            raise UsageError(f"{found.name} is {found.duration_s:g} s long; start before that")
+        from sgraph.answer import modes
+        from sgraph.corpus.ingesting import video_of
+
+        if mode in modes.READS_VIDEO and found.path is None:
+            video_of(found)
+        loaded = modes.prepare(model, mode)
+        started = time.perf_counter()
+        video = video_of(found) if mode in modes.READS_VIDEO else None
+        # What led up to an event may lie before the window, but nothing after it is ever read.
+        reach = Window(0, end_s)
+        graph = (
+            self._store.read(found.id, reach, boxes=False) if mode in modes.READS_GRAPH else None
+        )
+        answer = modes.answer(asked, mode, loaded, graph=graph, video=video, style=style)
+        return answer.model_copy(update={"seconds": time.perf_counter() - started})
+
+    def clip(self, clip: str | Path, *, ingest_with: str | None = None) -> Clip:
+        """One clip, by any of its names. With a model to `ingest_with`, a new file goes in first."""
+        try:
+            if not (ingest_with and Path(clip).is_file()) or self._store.clips(name=str(clip)):
+                return find_clip(self._store, str(clip))
+        except OSError:  # Too long to be a path.
+            return find_clip(self._store, str(clip))
+        from sgraph.corpus.ingesting import known_clip
+
+        if known := known_clip(self._store, Path(clip)):
+            return known
+        log.info("%s is new, so it is ingested first", clip)
+        (outcome,) = self.ingest(clip, model=ingest_with)
+        if outcome.clip is None:
+            raise SgraphError(outcome.error)
+        return find_clip(self._store, outcome.clip)
+
+    def clips(self, scope: Scope = EVERYTHING) -> list[ListedClip]:
+        clips = self._store.clips()
+        names = references(clips)
+        return [ListedClip(**dict(clip), clip=names[clip.id]) for clip in scope.clips(clips)]
+
+    def show(self, clip: str | Path) -> Graph:
+        return self._store.read(self.clip(clip).id)
+
+    def remove(self, clip: str | Path) -> Clip:
+        """Erase a clip's graph, and everything cached about it. The video itself stays."""
+        found = self.clip(clip)
+        if clip_cache(found.id).exists():
+            shutil.rmtree(clip_cache(found.id))
+        self._store.remove(found.id)
+        return found
+
+    def import_graphs(self, paths: Paths, *, rules: Paths = ()) -> list[Outcome]:
+        return transfer.import_files(self._store, _paths(paths), load_rules(_paths(rules)))
+
+    def export(self, clip: str | Path, format: str = "json") -> str:
+        from sgraph.graph.exports import export_graph
+
+        return export_graph(self.show(clip), format)
+
+    def export_all(self, folder: str | Path) -> int:
+        """Write every clip to a graph file, for `import_graphs`. Returns how many."""
+        clips = self._store.clips()
+        transfer.write_folder(Path(folder), (self._store.read(clip.id) for clip in clips))
+        return len(clips)
+
+    def copy_to(self, db: str | Path) -> int:
+        """Copy every clip, unchanged, to another store. Returns how many."""
+        clips = self._store.clips()
+        with Corpus(db) as other:
+            transfer.write_in_batches(other._store, (self._store.read(clip.id) for clip in clips))
+        return len(clips)
+
+    def search(self, text: str, *, limit: int = 10, scope: Scope = EVERYTHING) -> list[Moment]:
+        from sgraph.corpus.searching import search
+
+        return search(self._store, text, limit, scope)
+
+    def events(
+        self, kind: str | None = None, *, clip: str | Path | None = None, scope: Scope = EVERYTHING
+    ) -> list[ClipEvent]:
+        one = None if clip is None else self.clip(clip)
+        clips = [one] if one else self._store.clips()
+        names = {one.id: reference(self._store, one)} if one else references(clips)
+        in_scope = {clip.id for clip in scope.clips(clips)}
+        found = self._store.events(kind=kind, clip_id=one.id if one else None)
+        if kind and not found:
+            kinds = {r.kind for r in load_rules()} | {e.kind for _, e in self._store.events()}
+            if kind not in kinds:
+                log.warning(
+                    "No event is of the kind %r; the kinds are %s", kind, listing(sorted(kinds))
+                )
+        return [
+            _placed(event, clip, names[clip.id])
+            for clip, event in found
+            if clip.id in in_scope and scope.holds(clip, event.start_s, event.end_s)
+        ]
+
+    def event(self, event_id: str) -> ClipEvent:
+        for clip, event in self._store.events(event_id=event_id):
+            return _placed(event, clip, reference(self._store, clip))
+        raise NotFoundError(f"there is no event {event_id!r}; `sgraph events` lists their ids")
+
+    def judge(self, event_id: str, verdict: Verdict | None) -> ClipEvent:
+        """Confirm or dismiss an event, or with None, take that back."""
+        if verdict not in ("confirmed", "dismissed", None):
+            raise UsageError(f"a verdict is confirmed, dismissed or None, not {verdict!r}")
+        self._store.judge(self.event(event_id).id, verdict)
+        return self.event(event_id)
+
+    def apply_rules(self, rules: Paths = ()) -> list[ClipEvent]:
+        """Find events in every stored clip, without ingesting. Returns those of the given rules."""
+        loaded = load_rules(_paths(rules))
+        stored = (self._store.read(clip.id) for clip in self._store.clips())
+        pairs = ((graph, with_events(graph, loaded)) for graph in stored)
+        transfer.write_in_batches(
+            self._store, (new for old, new in pairs if new.events != old.events)
+        )
+        kinds = own_kinds(loaded) or {r.kind for r in loaded}
+        return [event for event in self.events() if event.kind in kinds]
+
+    def why(self, clip: str | Path, event: str | None = None, *, limit: int = 5) -> Explanation:
+        """What preceded an event, named by id or kind. By default, the clip's first event."""
+        graph = self._store.read(self.clip(clip).id, boxes=False)
+        return explain(graph, find_event(graph, event), limit)
+
+    def path(
+        self, clip: str | Path, source: str, target: str, *, max_hops: int = 4, limit: int = 10
+    ) -> list[Route]:
+        """Paths that run forward in time, between entities (by id or label) or events."""
+        graph = self._store.read(self.clip(clip).id, boxes=False)
+        (sources, since), (targets, until) = (
+            find_entities(graph, name) for name in (source, target)
+        )
+        window = Window(since.start_s if since else 0, until.end_s if until else WHOLE.end_s)
+        if window.start_s > window.end_s:
+            return []
+        paths = self._store.paths(
+            graph.clip.id, sources, targets, max_hops=max_hops, limit=limit, window=window
+        )
+        return [Route(facts=facts) for facts in paths]
+
+    def cypher(self, query: str, *, max_rows: int = 1000, timeout_s: float = 10) -> Rows:
+        return self._store.query(query, max_rows=max_rows, timeout_s=timeout_s)
+
+
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
+
+
+def _with_zone(moment: datetime | None) -> datetime | None:
+    return moment.astimezone() if moment and moment.tzinfo is None else moment
+
+
+def _placed(event: Event, clip: Clip, name: str) -> ClipEvent:
+    return ClipEvent(
+        **dict(event), clip=name, camera=clip.camera, at=time_of_day(clip, event.start_s)
+    )

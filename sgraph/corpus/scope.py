@@ -1,0 +1,57 @@
+"""Narrowing a corpus to one camera or a time of day."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sgraph.errors import UsageError
+from sgraph.graph import Clip
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A time with no zone is local. A clip with no recording time is outside every time range."""
+
+    camera: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since.astimezone() > self.until.astimezone():
+            raise UsageError("since is later than until; swap them")
+
+    def holds(self, clip: Clip, start_s: float, end_s: float) -> bool:
+        if not self._has_camera(clip):
+            return False
+        if clip.recorded_at is None:
+            return not (self.since or self.until)
+        origin = clip.recorded_at.timestamp()
+        too_early = self.since and origin + end_s < self.since.timestamp()
+        return not too_early and not (self.until and origin + start_s > self.until.timestamp())
+
+    def clips(self, clips: Sequence[Clip]) -> list[Clip]:
+        undated = sum(clip.recorded_at is None and self._has_camera(clip) for clip in clips)
+        if undated and (self.since or self.until):
+            log.warning(
+                "%d clips have no recording time and are left out; set it with --recorded-at",
+                undated,
+            )
+        if self.camera and not any(map(self._has_camera, clips)):
+            cameras = ", ".join(sorted({clip.camera for clip in clips if clip.camera})[:10])
+            log.warning(
+                "No clip has the camera %r; the cameras are: %s", self.camera, cameras or "none"
+            )
+        return [clip for clip in clips if self.holds(clip, 0, clip.duration_s)]
+
+    def _has_camera(self, clip: Clip) -> bool:
+        return self.camera is None or (clip.camera or "").casefold() == self.camera.casefold()
+
+
+EVERYTHING = Scope()
+
+
+def time_of_day(clip: Clip, time_s: float) -> datetime | None:
+    return clip.recorded_at and clip.recorded_at + timedelta(seconds=time_s)
