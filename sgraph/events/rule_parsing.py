@@ -16,6 +16,7 @@ from sgraph.events.rule_types import (
     Time,
     Words,
     plain,
+    uncased,
 )
 
 MAX_LINE_LENGTH = 10_000
@@ -37,7 +38,7 @@ def parse_rules(
         where = f"{file}:{number}"
         if len(written) > MAX_LINE_LENGTH:
             raise FormatError(f"{where}: over {MAX_LINE_LENGTH:,} characters; shorten the line")
-        line = " ".join(written.partition("#")[0].lower().split())
+        line = " ".join(uncased(written.partition("#")[0]).split())
         if not line:
             continue
         if found := re.fullmatch(rf"\$({NAME}) ?=(.*)", line):

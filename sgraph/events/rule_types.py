@@ -12,11 +12,14 @@ Words = frozenset[str]
 _FILLERS = {"a", "an", "the", "is", "are"}
 
 
+def uncased(text: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", text)).casefold()
+
+
 @lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """The form in which words are compared: `Is_Lying_On the` and `lyingOn` are `lying on`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
-    words = re.sub(r"[_-]", " ", spaced).casefold().split()
+    words = re.sub(r"[_-]", " ", uncased(text)).split()
     return " ".join([word for word in words if word not in _FILLERS] or words)
 
 

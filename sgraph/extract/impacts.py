@@ -43,6 +43,7 @@ class _Kink(NamedTuple):
     measured: float
     assured: float
     dense: bool
+    time_s: float
 
 
 class _Impact(NamedTuple):
@@ -93,20 +94,22 @@ def _impacts(a: Trajectory, b: Trajectory) -> Iterator[_Impact]:
 
 
 def _impact(a: Trajectory, b: Trajectory, start_s: float, end_s: float) -> _Impact:
-    jolts, doubts, strength = [], [], 0.0
-    for path in (a, b):
-        low, high = np.searchsorted(path.times_s, (start_s - _LEAD_S, end_s + _LEAD_S))
-        kinks = [(k, t) for t in path.times_s[low:high] if (k := _kink(path, t))]
-        if not kinks:
-            continue
-        kink, time_s = max(kinks, key=lambda pair: pair[0].assured)
-        strength += max(kink.assured, 0)
-        if kink.assured > 1:
-            jolts.append(path.moment("jolted", time_s, 1 - 0.5 / kink.assured))
-        elif sparse := [pair for pair in kinks if not pair[0].dense and pair[0].measured > 1]:
-            doubts.append(path.moment("jolted", max(sparse)[1], _SUSPECTED))
-    if not jolts:
+    kinks = {path: _kinks(path, start_s - _LEAD_S, end_s + _LEAD_S) for path in (a, b)}
+    best = {path: max(found, key=lambda k: k.assured) for path, found in kinks.items() if found}
+    # An impact acts on both, so two half jolts are as telling as one whole.
+    strength = sum(max(kink.assured, 0) for kink in best.values())
+    if strength <= 1:
+        doubts = [
+            path.moment("jolted", max(sparse).time_s, _SUSPECTED)
+            for path, found in kinks.items()
+            if (sparse := [kink for kink in found if not kink.dense and kink.measured > 1])
+        ]
         return _Impact(0.0, doubts, None)
+    jolts = [
+        path.moment("jolted", kink.time_s, 1 - 0.5 / max(kink.assured, 1))
+        for path, kink in best.items()
+        if kink.assured >= min(1, strength / 2)
+    ]
     strongest = max(jolts, key=lambda jolt: jolt.confidence)
     # Boxes overlap well before the vehicles do, so the jolt times the contact.
     start_s = max(start_s, strongest.start_s - _LEAD_S)
@@ -119,6 +122,11 @@ def _impact(a: Trajectory, b: Trajectory, start_s: float, end_s: float) -> _Impa
         confidence=strongest.confidence,
     )
     return _Impact(strength, jolts, contact)
+
+
+def _kinks(path: Trajectory, start_s: float, end_s: float) -> list[_Kink]:
+    low, high = np.searchsorted(path.times_s, (start_s, end_s))
+    return [kink for time_s in path.times_s[low:high] if (kink := _kink(path, time_s))]
 
 
 def _kink(path: Trajectory, time_s: float) -> _Kink | None:
@@ -147,4 +155,4 @@ def _kink(path: Trajectory, time_s: float) -> _Kink | None:
     jolt = _JOLT * (_PERSON_FACTOR if path.label in kinds.PEOPLE else 1)
     assured = (change - _DOUBT * error) / jolt if len(rows) >= _CONFIRMING_LOOKS else 0.0
     span_s = path.times_s[high - 1] - path.times_s[low]
-    return _Kink(change / jolt, assured, high - 1 - low >= _DENSE_FPS * span_s)
+    return _Kink(change / jolt, assured, high - 1 - low >= _DENSE_FPS * span_s, time_s)

@@ -20,6 +20,7 @@ _VELOCITY_MEMORY_S = 0.25
 # How long a lost track is sought away from its last place. A fallen person is often missed.
 _PERSON_MEMORY_S = 8.0
 _MEMORY_S = 2.0
+_EXIT_S = 0.15
 # How far a thing may be from where it was expected: in its own sizes, plus sizes a second.
 _SLACK = 0.5
 _UNKNOWN_SPEED = 4.0
@@ -57,7 +58,15 @@ class _Track:
         inside = self.label in kinds.PEOPLE and not boxes.cut_off(self.box)[::2].any()
         return _PERSON_MEMORY_S if inside else _MEMORY_S
 
-    def is_sought(self, now_s: float) -> bool:
+    def is_driving_out(self) -> bool:
+        outwards = np.concatenate([-self.velocity, self.velocity])[boxes.cut_off(self.box)]
+        fast = outwards > _STILL_SPEED * boxes.size(self.box)
+        return self.label in kinds.VEHICLES and bool(fast.any())
+
+    def is_sought(self, now_s: float, step_s: float) -> bool:
+        # Or it would be taken for the next vehicle to come the other way.
+        if now_s - self.seen_s > step_s + _EXIT_S and self.is_driving_out():
+            return False
         if self.label not in kinds.MOVERS or now_s - self.seen_s <= self.memory_s():
             return True
         still = boxes.length(self.velocity) < _STILL_SPEED * boxes.size(self.box)
@@ -72,11 +81,11 @@ def link(looks: Sequence[Look]) -> list[list[Sighting]]:
     for index, (time_s, detections) in enumerate(looks):
         step_s = min(time_s - looks[index - 1][0], _LONGEST_STEP_S) if index else 0.0
         now_s += step_s
-        live = sorted((t for t in live if t.is_sought(now_s)), key=lambda t: -t.seen_s)
+        live = sorted((t for t in live if t.is_sought(now_s, step_s)), key=lambda t: -t.seen_s)
         del live[_MAX_TRACKS:]
         detections = [
-            d._replace(score=d.score * _STRONG) if echo else d
-            for d, echo in zip(detections, echoes(detections).any(axis=1), strict=True)
+            d._replace(score=d.score * _STRONG) if echo.any() else d
+            for d, echo in zip(detections, echoes(detections), strict=True)
         ]
         matches = _match(live, detections, now_s, step_s)
         if (pan := _pan(live, detections, matches)) is not None:

@@ -229,3 +229,8 @@ def test_rules_and_detections_need_no_torch():
         "sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_words_match_when_rule_and_graph_spell_them_alike():
+    rules = rules_of("rule r\nheldUp: ?x picksUp (iPhone)\nheldUp lasts under 2 s")
+    assert starts("r", "man picksUp iPhone 3 4", rules) == [3]

@@ -95,3 +95,10 @@ def test_a_part_reported_beside_the_whole_is_not_a_second_person():
 def test_a_child_in_front_of_an_adult_is_a_second_person():
     pair = [seen("person", 0.5, 0.5, 0.3, 0.6, 0.999), seen("person", 0.5, 0.65, 0.15, 0.3, 0.99)]
     assert ids(film(lambda t: pair, 4, 1)) == ["person_1", "person_2"]
+
+
+def test_a_car_that_drives_out_is_not_the_next_one_to_drive_in():
+    def scene(t):
+        return [seen("car", 0.5 + 0.3 * t, 0.5), seen("car", 1.8 - 0.3 * t, 0.53)]
+
+    assert ids(film(scene, 5, 5)) == ["car_1", "car_2"]
