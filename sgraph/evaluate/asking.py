@@ -15,6 +15,7 @@ from sgraph.evaluate.folder import Folder
 from sgraph.evaluate.items import Arm, Item, Prediction
 from sgraph.evaluate.scoring import is_correct
 from sgraph.evaluate.warming import warm_answering, warm_ingest
+from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings
 from sgraph.graph import Frozen, Graph, Window
 from sgraph.graph.file import parse_graph
@@ -30,7 +31,7 @@ class _Ingested(Frozen):
 
 
 class _CannotStartError(Exception):
-    """A model did not load, which would fail every question alike."""
+    """A trial run failed, as when a model does not load, which would fail every question alike."""
 
 
 class Asker:
@@ -100,8 +101,6 @@ class Asker:
         return self._read_graph(self._graphs.find(own, item.video, stem))
 
     def _ingest(self, path: Path, clip_id: str, settings: Settings, window: Window) -> _Ingested:
-        from sgraph.extract import pipeline
-
         def ingest() -> _Ingested:
             self._once(settings, lambda: warm_ingest(settings))
             started = time.perf_counter()
@@ -139,7 +138,7 @@ class Asker:
         if key not in self._warm:
             try:
                 warm()
-            except SgraphError as error:
+            except Exception as error:
                 raise _CannotStartError(error) from error
             self._warm.add(key)
 

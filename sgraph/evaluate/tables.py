@@ -143,8 +143,10 @@ def _calibration(report: Report) -> Table:
 
 def _latency(report: Report) -> Table:
     note = "Loading a model is not counted."
+    if any(arm.ingest_s for arm in report.arms):
+        note += "\nIngest costs less where a frame has been seen before, in any run."
     if cached := sum(arm.cached for arm in report.arms):
-        note += f" Answers from the cache ({cached}) keep their first time."
+        note += f"\nAnswers from the cache ({cached}) keep their first time."
     return Table(
         "Time, seconds",
         ["mode", "ask median", "ask mean", "ask p95", "ingest total", "ingest/question"],

@@ -11,9 +11,11 @@ from PIL import Image
 
 from sgraph.answer import modes
 from sgraph.answer.types import Mode, Question
+from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings
 from sgraph.folders import clip_cache
 from sgraph.graph import Clip, Entity, Fact, Graph
+from sgraph.models.embedder import embedder
 from sgraph.models.loading import load_model
 from sgraph.video import Video, open_video
 
@@ -39,8 +41,8 @@ def warm_answering(mode: Mode, model: str) -> None:
 
 
 def warm_ingest(settings: Settings) -> None:
-    from sgraph.extract import pipeline
-
+    # A picture with nothing to name would leave the embedder unloaded.
+    embedder()
     # A new id each time, or the frame cache would answer without loading anything.
     clip_id = uuid.uuid4().hex
     try:
