@@ -16,7 +16,7 @@ from sgraph.evaluate.items import Arm, Item, Prediction
 from sgraph.evaluate.scoring import is_correct
 from sgraph.evaluate.warming import warm_answering, warm_ingest
 from sgraph.extract import pipeline
-from sgraph.extract.settings import Settings
+from sgraph.extract.settings import Settings, describe
 from sgraph.graph import Frozen, Graph, Window
 from sgraph.graph.file import parse_graph
 from sgraph.models.loading import load_model
@@ -107,7 +107,7 @@ class Asker:
             graph = pipeline.extract(self._open(path), clip_id, settings, window)
             return _Ingested(graph=graph, seconds=time.perf_counter() - started)
 
-        key = ["graph", pipeline.describe(settings), window]
+        key = ["graph", describe(settings), window]
         return self._cache.get(_Ingested, clip_id, key, ingest)[0]
 
     def _answer(

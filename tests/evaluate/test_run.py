@@ -60,7 +60,6 @@ def lab(tmp_path, monkeypatch):
 
     monkeypatch.setattr(modes, "answer", answer)
     monkeypatch.setattr(pipeline, "extract", extract)
-    monkeypatch.setattr(pipeline, "describe", lambda settings: settings.model_dump(mode="json"))
     for name in ("load_model", "warm_answering", "warm_ingest"):
         monkeypatch.setattr(asking, name, lambda *_: None)
     lab.run = run
