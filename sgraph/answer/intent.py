@@ -264,7 +264,7 @@ def _tokens(sentence: str) -> list[_Token]:
         if matches:
             match, cue = max(matches, key=lambda pair: len(pair[1].text))
             # What a wildcard skipped still says what the question is about.
-            tokens += [cue, *(_Token(word) for word in " ".join(match.groups()).split())]
+            tokens += [cue, *_tokens(" ".join(match.groups()))]
             index += len(match[0].split())
         else:
             tokens.append(_by_meaning(words[index]))

@@ -1,0 +1,94 @@
+import footage
+import pytest
+from scripted import Scripted, graph
+
+from sgraph.answer import clock
+from sgraph.answer.examples import read_examples
+from sgraph.answer.modes import answer
+from sgraph.answer.types import Question, Style
+from sgraph.errors import FormatError, ModelError
+from sgraph.graph import Window
+from sgraph.models.protocol import Reply
+from sgraph.video import open_video
+
+CUP = graph(("person_1", "holding", "cup_1", 6, 8), duration_s=10)
+HELD = Question(text="What is held?", choices=("a cup", "a hat"))
+
+
+@pytest.fixture
+def video(tmp_path):
+    footage.write_video(tmp_path / "clip.mp4", footage.numbered(100))
+    return open_video(tmp_path / "clip.mp4")
+
+
+def shown(prompt):
+    return [footage.number_of(part) for part in prompt.parts if not isinstance(part, str)]
+
+
+def test_direct_shows_frames_of_the_window_and_no_facts(video):
+    model = Scripted()
+    result = answer(
+        HELD.model_copy(update={"window": Window(2, 5)}), "direct", model, graph=CUP, video=video
+    )
+    numbers = shown(model.prompts[0])
+    assert len(numbers) == 5 and min(numbers) >= 20 and max(numbers) <= 50
+    assert "holding" not in result.prompt and not result.evidence
+
+
+def test_hybrid_shows_the_facts_and_frames_from_their_time(video):
+    model = Scripted()
+    result = answer(HELD, "hybrid", model, graph=CUP, video=video)
+    assert shown(model.prompts[0]) and all(60 <= number <= 80 for number in shown(model.prompts[0]))
+    assert "person holding cup" in result.prompt
+    assert result.evidence == CUP.facts
+
+
+def test_blind_shows_neither(video):
+    model = Scripted()
+    result = answer(HELD, "blind", model, graph=CUP, video=video)
+    assert not shown(model.prompts[0]) and "holding" not in result.prompt
+
+
+def test_reasoning_comes_first_and_goes_into_the_second_prompt():
+    model = Scripted("The timeline has a cup.")
+    result = answer(HELD, "graph", model, graph=CUP, style=Style(reason=True))
+    assert "step by step" in str(model.prompts[0])
+    assert "The timeline has a cup." in result.prompt
+
+
+def test_a_cut_off_reply_says_so_and_an_empty_one_is_an_error():
+    question = Question(text="What is it?")
+    assert answer(question, "blind", Scripted(Reply("It is a", 0.5, True))).answer.endswith(
+        "[cut off]"
+    )
+    with pytest.raises(ModelError, match="empty reply"):
+        answer(question, "blind", Scripted(""))
+
+
+def test_worked_examples_precede_the_question(tmp_path):
+    path = tmp_path / "examples.jsonl"
+    path.write_bytes(b'\xef\xbb\xbf{"question": "Who sits?", "answer": "the cat"}\r\n\r\n')
+    text = answer(
+        HELD, "graph", Scripted(), graph=CUP, style=Style(examples=read_examples(path))
+    ).prompt
+    assert text.index("Who sits?") < text.index("the cat") < text.index("What is held?")
+    path.write_text('{"question": "Who?", "answer": "a"}\n{"question": "Who?"}')
+    with pytest.raises(FormatError, match="line 2: answer"):
+        read_examples(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "window"),
+    [
+        ("at 1:02:03", (3723, 3723)),
+        ("between 2 and 3 minutes", (120, 180)),
+        ("from 0:10 to 0:20", (10, 20)),
+        ("in the first minute", (0, 60)),
+        ("during the last 30 s", (9970, 10000)),
+        ("two minutes and 5 seconds in", (125, 125)),
+        ("before the 90 second mark", (0, 90)),
+        ("the second thing she did", None),
+    ],
+)
+def test_times_in_words(text, window):
+    assert clock.take_window(text, Window(0, 10000))[1] == window

@@ -1,0 +1,121 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from scripted import SPILL, Scripted, content
+
+from sgraph.answer import modes
+from sgraph.cli import main
+
+
+def run(*arguments, code=0, **options):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def as_json(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture(autouse=True)
+def graph_file(private_folders, tmp_path, monkeypatch):
+    monkeypatch.setattr(modes, "load_model", lambda name: Scripted())
+    path = tmp_path / "hall.json"
+    odd = ("=1+1 [red]\x1b[2J_1", "on", "table_1", 0, 60)
+    path.write_text(json.dumps(content(*SPILL, odd, name="hall")))
+    run("import", path)
+    return path
+
+
+def test_json_has_the_documented_fields():
+    assert as_json("clips")[0]["name"] == "hall"
+    assert as_json("show", "hall").keys() == {"format", "clip", "entities", "facts", "events"}
+    assert as_json("show", "hall") == json.loads(run("export", "hall").stdout)
+    event = {"id", "clip", "kind", "start_s", "end_s", "participants", "confidence", "evidence"}
+    assert as_json("events", "fall", "--clip", "hall")[0].keys() >= event
+    assert as_json("why", "hall")["chains"][0].keys() == {"score", "facts"}
+    assert as_json("path", "hall", "liquid", "fall")[0].keys() == {"facts"}
+    assert as_json("search", "lying")[0].keys() == {"clip", "start_s", "end_s", "score", "evidence"}
+    assert as_json("cypher", "MATCH (c:Clip) RETURN c.name AS name") == [{"name": "hall"}]
+    answer = as_json("ask", "hall", "What is he lying on?", "--choice", "bed", "--choice", "floor")
+    assert answer.keys() >= {"answer", "choice", "confidence", "mode", "evidence", "seconds"}
+    assert (answer["answer"], answer["choice"]) == ("floor", 1)
+    assert as_json("ask", "hall", "What is he lying on?", "--to", "0:40")["answer"] is None
+
+
+def test_the_timeline_shows_bars_and_labels_as_text():
+    text = run("show", "hall").stdout
+    assert "! fall" in text and "\u2588" in text and "0:42.5-1:00.0" in text
+    assert "[red]\\x1b" in text and "\x1b" not in text
+
+
+def test_ask_prints_its_evidence_and_prompt():
+    text = run("ask", "hall", "What is he lying on?", "--show-prompt").stdout
+    assert "Question: What is he lying on?" in text
+    assert "0:42.5-1:00.0  person_1 lying on floor_1" in text
+
+
+def test_ask_without_a_question_takes_many():
+    text = run(
+        "ask",
+        "hall",
+        input="When did he fall?\n\nWhat is wet? | a\nWhere is the cup? | table | bed\nquit\n",
+    )
+    assert "from 0:42.0 to 0:42.5" in text.stdout and "\ntable\n" in text.stdout
+    assert "choices" in text.stderr
+
+
+def test_verdicts():
+    event_id = as_json("events", "fall")[0]["id"]
+    run("dismiss", event_id)
+    assert "dismissed" in run("events").stdout
+    assert as_json("dismiss", event_id, "--undo")["verdict"] is None
+
+
+def test_cypher_as_csv_is_inert_and_names_its_limit():
+    query = "MATCH (e:Entity) RETURN e.label AS label ORDER BY label"
+    result = run("cypher", query, "--csv", "--max-rows", 2)
+    assert result.stdout.splitlines()[1].startswith("'=1+1")
+    assert "limit of 2 rows" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["show", "hal"], 1, "did you mean hall"),
+        (["confirm", "nope"], 1, "sgraph events"),
+        (["import", "missing.json"], 1, "cannot read missing.json"),
+        (["ingest", "missing.mp4"], 1, "missing.mp4"),
+        (["ingest", ".", "--sampling", "fps:0"], 2, "fps"),
+        (["clips", "--since", "soon"], 2, "is not a time"),
+        (["cypher", "MATCH (n) DELETE n"], 2, "DELETE"),
+        (["export"], 2, "name one CLIP"),
+    ],
+)
+def test_errors(arguments, code, message):
+    result = run(*arguments, code=code)
+    assert message in result.stderr and not result.stdout
+
+
+def test_commands_that_need_no_model_never_import_torch(graph_file):
+    commands = [
+        ["--help"],
+        ["import", str(graph_file)],
+        ["clips"],
+        ["show", "hall"],
+        ["export", "hall"],
+        ["events"],
+        ["why", "hall"],
+        ["path", "hall", "liquid", "fall"],
+        ["search", "lying"],
+        ["remove", "hall"],
+    ]
+    program = (
+        "import sys; from sgraph.cli import main\n"
+        f"for command in {commands!r}: assert not main(command, standalone_mode=False)\n"
+        "assert not {'torch', 'transformers'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
