@@ -28,7 +28,11 @@ def is_server(name: str) -> bool:
 
 
 def model_name(name: str) -> str:
-    """The name that a clip records. Only `auto` is ever a choice."""
+    """The name that a clip records. Only `auto` and a server's unnamed model are choices."""
+    if is_server(name):
+        from sgraph.models.server import full_name
+
+        return full_name(name)
     if name == AUTO:
         return _choose()
     folder = Path(name).expanduser()
@@ -61,6 +65,10 @@ def load_network(loader: Any, name: str) -> Any:
 
 @cache
 def _load(name: str) -> "Model":
+    if is_server(name):
+        from sgraph.models.server import ServerModel
+
+        return ServerModel(name)
     folder = fetch(name)
     log.info("Loading %s", name)
     import transformers
@@ -73,7 +81,7 @@ def _load(name: str) -> "Model":
         if family not in _FAMILIES:
             raise ModelError(
                 f"{name} is a {family} model, and sgraph runs only Gemma 3 and SmolVLM "
-                "vision-language models itself; name one of those"
+                "vision-language models itself; name one of those, or a server that runs it"
             )
         processor = transformers.AutoProcessor.from_pretrained(folder)
     except (OSError, ValueError) as error:
