@@ -22,3 +22,8 @@ def cache_folder() -> Path:
 def clip_cache(clip_id: str) -> Path:
     """Everything cached about one clip lies here, so that removing the clip can erase it."""
     return cache_folder() / "clips" / clip_id
+
+
+def clip_upload(clip_id: str) -> Path:
+    """Where a video that was added through the web page is kept."""
+    return data_folder() / "uploads" / clip_id

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sgraph.cli import asking, clips, demo, evaluate, events, files, ingest, queries
+from sgraph.cli import asking, clips, demo, evaluate, events, files, ingest, queries, report, serving
 from sgraph.cli.output import notice, show_notices
 from sgraph.errors import SgraphError, UsageError
 
@@ -38,12 +38,15 @@ class _Root(click.Group):
         events.confirm,
         events.dismiss,
         events.rules,
+        report.report,
         queries.path,
         queries.cypher,
         files.import_,
         files.export,
         files.copy,
         evaluate.evaluate,
+        serving.serve,
+        serving.mcp,
     ],
 )
 @click.option(

@@ -20,8 +20,8 @@ from sgraph.errors import NotFoundError, SgraphError, UsageError
 from sgraph.events.rules import load_rules
 from sgraph.events.why import Explanation, explain
 from sgraph.extract.settings import DETECTOR, Extractor, settings_for
-from sgraph.folders import clip_cache
-from sgraph.graph import WHOLE, Clip, Event, Graph, Verdict, Window
+from sgraph.folders import clip_cache, clip_upload
+from sgraph.graph import SEEN, WHOLE, Clip, Event, Graph, Verdict, Window
 from sgraph.store import Rows, open_store
 
 log = logging.getLogger(__name__)
@@ -137,11 +137,30 @@ class Corpus:
     def show(self, clip: str | Path) -> Graph:
         return self._store.read(self.clip(clip).id)
 
+    def timeline(
+        self,
+        clip: str | Path,
+        start_s: float = 0,
+        end_s: float = math.inf,
+        min_confidence: float = SEEN,
+    ) -> Graph:
+        """The surer facts and the events of a window, with their entities but no boxes."""
+        if not 0 <= start_s <= end_s:
+            raise UsageError("the window must start at 0 or later, and not after it ends")
+        graph = self._store.read(self.clip(clip).id, Window(start_s, end_s), boxes=False)
+        facts = tuple(fact for fact in graph.facts if fact.confidence >= min_confidence)
+        cited = (*facts, *(fact for event in graph.events for fact in event.evidence))
+        named = {end for fact in cited for end in (fact.subject, fact.object)}
+        named.update(who for event in graph.events for who in event.participants)
+        entities = tuple(entity for entity in graph.entities if entity.id in named)
+        return graph.model_copy(update={"facts": facts, "entities": entities})
+
     def remove(self, clip: str | Path) -> Clip:
-        """Erase a clip's graph, and everything cached about it. The video itself stays."""
+        """Erase a clip's graph, its caches and any uploaded copy. The user's own video stays."""
         found = self.clip(clip)
-        if clip_cache(found.id).exists():
-            shutil.rmtree(clip_cache(found.id))
+        for folder in (clip_cache(found.id), clip_upload(found.id)):
+            if folder.exists():
+                shutil.rmtree(folder)
         self._store.remove(found.id)
         return found
 
@@ -202,6 +221,13 @@ class Corpus:
             raise UsageError(f"a verdict is confirmed, dismissed or None, not {verdict!r}")
         self._store.judge(self.event(event_id).id, verdict)
         return self.event(event_id)
+
+    def report(self, event_id: str) -> str:
+        """An event as one HTML page that holds its frames, evidence and chains."""
+        from sgraph.corpus.reporting import report_html
+
+        event = self.event(event_id)
+        return report_html(self.show(event.clip), event)
 
     def apply_rules(self, rules: Paths = ()) -> list[ClipEvent]:
         """Find events in every stored clip, without ingesting. Returns those of the given rules."""

@@ -1,0 +1,106 @@
+"""Clips, search, events and queries."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Response
+
+from sgraph import Clip, ClipEvent, Explanation, Graph, ListedClip, Moment, Route
+from sgraph.graph import Verdict
+from sgraph.graph.exports import FORMATS
+from sgraph.graph.wording import display_names
+from sgraph.web.site import TheClip, TheScope, TheSite, download
+
+router = APIRouter()
+Limit = Annotated[int, Query(ge=1, le=1000)]
+
+
+@router.get("/clips", tags=["clips"])
+def clips(site: TheSite, scope: TheScope) -> list[ListedClip]:
+    return site.corpus.clips(scope)
+
+
+@router.get("/clips/{clip}", tags=["clips"])
+def show(site: TheSite, clip: TheClip) -> Graph:
+    """The whole graph, as a graph file."""
+    return site.corpus.show(clip.id)
+
+
+@router.delete("/clips/{clip}", tags=["clips"])
+def remove(site: TheSite, clip: TheClip) -> Clip:
+    """Erase the graph, the caches and an uploaded video. A video ingested in place stays."""
+    site.copies.forget(clip.id)
+    return site.corpus.remove(clip.id)
+
+
+@router.get("/clips/{clip}/names", tags=["clips"])
+def names(site: TheSite, clip: TheClip) -> dict[str, str]:
+    """What to call each entity, by id."""
+    return display_names(site.corpus.show(clip.id).entities)
+
+
+@router.get("/clips/{clip}/export", tags=["clips"], response_class=Response)
+def export(
+    site: TheSite,
+    clip: TheClip,
+    format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})] = "json",
+) -> Response:
+    text = site.corpus.export(clip.id, format)
+    return download(text, f"{clip.name}.{format}", FORMATS[format].media_type)
+
+
+@router.get("/search", tags=["queries"])
+def search(
+    site: TheSite, text: Annotated[str, Query(max_length=2000)], scope: TheScope, limit: Limit = 10
+) -> list[Moment]:
+    """Moments in all clips, by meaning, best first."""
+    return site.corpus.search(text, limit=limit, scope=scope)
+
+
+@router.get("/clips/{clip}/path", tags=["queries"])
+def path(
+    site: TheSite,
+    clip: TheClip,
+    source: str,
+    target: str,
+    max_hops: Annotated[int, Query(ge=1, le=8)] = 4,
+    limit: Limit = 10,
+) -> list[Route]:
+    """Paths that run forward in time, between entities or events."""
+    return site.corpus.path(clip.id, source, target, max_hops=max_hops, limit=limit)
+
+
+@router.post("/cypher", tags=["queries"])
+def cypher(
+    site: TheSite,
+    query: Annotated[str, Body()],
+    max_rows: Annotated[int, Body(ge=1, le=100_000)] = 1000,
+) -> dict[str, Any]:
+    """One read-only query. Returns `columns`, `rows` and `truncated`."""
+    return site.corpus.cypher(query, max_rows=max_rows)._asdict()
+
+
+@router.get("/events", tags=["events"])
+def events(
+    site: TheSite, scope: TheScope, kind: str | None = None, clip: str | None = None
+) -> list[ClipEvent]:
+    return site.corpus.events(kind, clip=clip, scope=scope)
+
+
+@router.get("/clips/{clip}/why", tags=["events"])
+def why(site: TheSite, clip: TheClip, event: str | None = None, limit: Limit = 5) -> Explanation:
+    """What came before an event, named by id or kind."""
+    return site.corpus.why(clip.id, event, limit=limit)
+
+
+@router.put("/events/{event_id}/verdict", tags=["events"])
+def judge(
+    site: TheSite, event_id: str, verdict: Annotated[Verdict | None, Body(embed=True)] = None
+) -> ClipEvent:
+    """Confirm or dismiss an event, or with null, take that back."""
+    return site.corpus.judge(event_id, verdict)
+
+
+@router.get("/events/{event_id}/report", tags=["events"], response_class=Response)
+def report(site: TheSite, event_id: str) -> Response:
+    """One HTML page with the event's frames and chains."""
+    return download(site.corpus.report(event_id), f"event-{event_id}.html", "text/html")
