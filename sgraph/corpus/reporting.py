@@ -34,7 +34,7 @@ def report_html(graph: Graph, event: ClipEvent) -> str:
     except VideoError:
         # The error names a path, and the report is for other people's eyes.
         pictures = []
-    template = jinja2.Template(
+    template: jinja2.Template = jinja2.Template(
         files(__package__).joinpath("report.html").read_text(encoding="utf-8"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,

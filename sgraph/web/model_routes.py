@@ -1,7 +1,7 @@
 """Whatever needs the model: questions and new videos."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import anyio
 from anyio.to_thread import run_sync
@@ -54,7 +54,7 @@ async def load_model(site: TheSite) -> None:
 async def ask(site: TheSite, clip: TheClip, asking: Asking) -> Answer:
     """`answer` is null when the clip does not show it."""
     end_s = math.inf if asking.end_s is None else asking.end_s
-    arguments = dict(asking, end_s=end_s, model=site.model)
+    arguments: dict[str, Any] = dict(asking, end_s=end_s, model=site.model)
     return await run_sync(lambda: site.corpus.ask(clip.id, **arguments), limiter=site.asking)
 
 

@@ -1,0 +1,85 @@
+// A clip's events: the evidence, the chains that led up to each, and the user's verdict.
+
+import { address, call } from "./api.js";
+import { verdictTag } from "./corpus.js";
+import { el, failure, fill, hint, waiting } from "./dom.js";
+import { clock, joined, percent, spaced, span, titled } from "./words.js";
+
+export function eventsPanel(scene) {
+  const items = scene.events.map((event) => eventItem(scene, event));
+  return el(
+    "section.panel.events",
+    {},
+    el("div.heading", {}, el("h2", {}, "Events ", el("small", {}, String(items.length)))),
+    items.length ? items : hint("No falls, collisions or other events were found in this clip."),
+  );
+}
+
+function eventItem(scene, event) {
+  const [tag, body] = [el("span"), el("div.detail")];
+  const who = event.participants.map(scene.name).join(", ");
+  const summary = el(
+    "button.summary",
+    { onclick: () => scene.select(scene.eventId === event.id ? null : event) },
+    el("b", {}, titled(event.kind)),
+    el("small", {}, joined(span(event), who, percent(event.confidence))),
+    fill(tag, verdictTag(event)),
+  );
+  function update() {
+    body.hidden = scene.eventId !== event.id;
+    summary.ariaExpanded = String(!body.hidden);
+    if (body.hidden || body.firstChild) return;
+    fill(body, verdictButtons(scene, event, () => fill(tag, verdictTag(event))), reasons(scene, event));
+  }
+  scene.on("select", () => {
+    update();
+    if (!body.hidden) summary.scrollIntoView({ block: "nearest" });
+  });
+  update();
+  return el("div.event", {}, summary, body);
+}
+
+function verdictButtons(scene, event, onChange) {
+  const problems = el("div");
+  const buttons = Object.entries({ confirmed: "Confirm", dismissed: "Dismiss" }).map(([value, text]) =>
+    el(`button.${value}`, { value, onclick: () => judge(value) }, text),
+  );
+  const press = () => buttons.forEach((b) => (b.ariaPressed = String(b.value === event.verdict)));
+  async function judge(value) {
+    const verdict = value === event.verdict ? null : value;
+    try {
+      event.verdict = (await call(address(["events", event.id, "verdict"]), "PUT", { verdict })).verdict;
+      fill(problems);
+    } catch (error) {
+      fill(problems, failure(error));
+    }
+    press();
+    onChange();
+    scene.emit("verdict");
+  }
+  press();
+  const report = el("a.button", { href: address(["events", event.id, "report"]), download: "" }, "Save report");
+  return [el("div.actions", {}, buttons, report), problems];
+}
+
+function reasons(scene, event) {
+  const chip = (id) => id && el("span.chip", { style: { "--colour": scene.colour(id) } }, scene.name(id));
+  const step = (start_s, ...content) =>
+    el("li", {}, el("button", { onclick: () => scene.seek(start_s) }, el("time", {}, clock(start_s)), content));
+  const link = (fact) =>
+    step(fact.start_s, chip(fact.subject),
+      el(fact.object ? "span.arrow" : "span", {}, spaced(fact.predicate)), chip(fact.object));
+  const path = ({ facts, score }) =>
+    el("ol.path", {}, facts.map(link),
+      step(event.start_s, el("b", {}, titled(event.kind)), el("small", {}, `score ${score.toFixed(2)}`)));
+
+  const chains = el("div", {}, waiting("Looking…"));
+  call(address(["clips", scene.clip.id, "why"], { event: event.id })).then(
+    (why) =>
+      fill(chains, why.chains.map(path), hint(why.chains.length
+        ? "These came before it, which does not show that they caused it."
+        : "Nothing in the graph came before it.")),
+    (error) => fill(chains, failure(error)),
+  );
+  return [el("h3", {}, "Evidence"), el("ol", {}, event.evidence.map(link)), el("h3", {}, "What led up to it"), chains];
+}

@@ -1,0 +1,120 @@
+// The scene graph at the playhead.
+
+import { el, hint } from "./dom.js";
+import cytoscape from "./vendor/cytoscape-3.35.1.min.js";
+import { clock, sentence, spaced } from "./words.js";
+
+// Past these, labels run into each other.
+const MOST_NODES = 10;
+const MOST_EDGES = 14;
+const MOST_WORDS = 2;
+const MOST_LETTERS = 26;
+
+export function graphPanel(scene, signal) {
+  const canvas = el("div.canvas", { role: "img" });
+  const [when, more] = [el("small"), el("small")];
+  const empty = hint("Nothing is known about this moment. Pick a bar in the timeline.");
+  let cy, drawn;
+
+  function draw() {
+    when.textContent = `at ${clock(scene.time_s)}`;
+    const facts = scene.current();
+    const { nodes, edges, hidden } = elements(scene, facts);
+    const key = JSON.stringify([nodes, edges]);
+    if (!cy || key === drawn) return;
+    drawn = key;
+    canvas.ariaLabel = facts.map((fact) => sentence(fact, scene.name)).join(". ");
+    empty.hidden = nodes.length > 0;
+    more.textContent = hidden ? `${hidden} more in the timeline` : "";
+    cy.elements().remove();
+    cy.add([...nodes, ...edges].map((data) => ({ data })));
+    arrange(cy);
+  }
+
+  const sizes = new ResizeObserver(() => {
+    cy ??= start(canvas, scene);
+    cy.resize();
+    drawn = null;
+    draw();
+  });
+  sizes.observe(canvas);
+  signal.addEventListener("abort", () => {
+    sizes.disconnect();
+    cy?.destroy();
+    cy = null;
+  });
+  scene.on("time facts", draw);
+  const heading = el("div.heading", {}, el("h2", {}, "Scene graph ", when), more);
+  return el("section.panel.graph", {}, heading, el("div.drawing", {}, canvas, empty));
+}
+
+function elements(scene, facts) {
+  const surest = facts.toSorted((a, b) => b.confidence - a.confidence);
+  const kept = new Set();
+  const ends = (fact) => [fact.subject, fact.object ?? fact.subject];
+  for (const fact of [...surest.filter((f) => f.object), ...surest]) {
+    if (new Set([...kept, ...ends(fact)]).size <= MOST_NODES) ends(fact).forEach((id) => kept.add(id));
+  }
+  const short = (text) => (text.length > MOST_LETTERS ? `${text.slice(0, MOST_LETTERS)}…` : text);
+  const words = (some) => [...new Set(some.map((f) => short(spaced(f.predicate))))].slice(0, MOST_WORDS);
+  const rank = (id) => scene.entities.get(id).rank;
+  const nodes = [...kept].sort((a, b) => rank(a) - rank(b)).map((id) => {
+    const own = surest.filter((f) => f.subject === id && !f.object && f.predicate !== "present");
+    const lines = [short(scene.name(id)), ...words(own)];
+    return {
+      id: `n${rank(id)}`,
+      label: lines.join("\n"),
+      colour: scene.colour(id),
+      width: 22 + 7.2 * Math.max(...lines.map((line) => line.length)),
+      height: 13 + 16 * lines.length,
+      start_s: (own[0] ?? surest.find((fact) => ends(fact).includes(id))).start_s,
+    };
+  });
+  const links = surest.filter((fact) => fact.object && ends(fact).every((id) => kept.has(id)));
+  const pairs = [...Map.groupBy(links, (fact) => ends(fact).map(rank).join()).values()];
+  const edges = pairs.slice(0, MOST_EDGES).map((pair) => ({
+    source: `n${rank(pair[0].subject)}`,
+    target: `n${rank(pair[0].object)}`,
+    label: words(pair).join("\n"),
+    start_s: pair[0].start_s,
+  }));
+  return { nodes, edges, hidden: new Set(facts.flatMap(ends)).size - kept.size };
+}
+
+/** A ring that fills the panel, with the best-connected entity in the middle if there is one. */
+function arrange(cy) {
+  const hub = cy.nodes().max((node) => node.degree()).ele;
+  const hasHub = hub?.degree() >= 3;
+  const ring = cy.nodes().filter((node) => !hasHub || node !== hub).toArray();
+  const [across, down] = [Math.max(cy.width() / 2 - 70, 150), Math.max(cy.height() / 2 - 40, 100)];
+  const positions = (node) => {
+    const place = ring.indexOf(node);
+    const angle = Math.PI * (1.1 + (2 * place) / ring.length);
+    return place < 0 ? { x: 0, y: 0 } : { x: across * Math.cos(angle), y: down * Math.sin(angle) };
+  };
+  cy.layout({ name: "preset", positions, padding: 14 }).run();
+}
+
+function start(container, scene) {
+  const css = getComputedStyle(container);
+  const [text, line, paper] = ["--soft", "--edge", "--paper"].map((v) => css.getPropertyValue(v));
+  const label = { label: "data(label)", "text-wrap": "wrap", "font-family": css.fontFamily.replaceAll('"', "") };
+  const node = {
+    ...label, shape: "round-rectangle", width: "data(width)", height: "data(height)",
+    "background-color": "data(colour)", color: "#fff", "font-size": 13, "line-height": 1.2,
+    "text-valign": "center",
+  };
+  const edge = {
+    ...label, width: 1.5, "curve-style": "bezier", "control-point-step-size": 60, "line-color": line,
+    "target-arrow-shape": "triangle", "target-arrow-color": line, color: text, "font-size": 12,
+    "text-background-color": paper, "text-background-opacity": 1, "text-background-padding": 2,
+    "text-events": "yes",
+  };
+  const cy = cytoscape({
+    container, maxZoom: 1.1, autounselectify: true,
+    userZoomingEnabled: false, userPanningEnabled: false, boxSelectionEnabled: false,
+    style: [{ selector: "node", style: node }, { selector: "edge", style: edge }],
+  });
+  cy.on("tap", "node, edge", ({ target }) => scene.seek(target.data("start_s")));
+  return cy;
+}

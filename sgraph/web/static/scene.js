@@ -1,0 +1,77 @@
+// One clip's graph and its playhead: what the panels of the clip view share.
+
+// Dark enough to carry white text.
+const COLOURS = ["#4055d8", "#0b8068", "#b85c00", "#9036b5", "#0e76a8", "#c2317a", "#5a7d12", "#7a5c43"];
+// A fact of one instant stays on show for this long.
+const INSTANT_S = 0.3;
+// Players report a time a little short of the one that they were sent to.
+const SLACK_S = 0.002;
+
+export class Scene extends EventTarget {
+  time_s = 0;
+  eventId = null;
+
+  constructor(graph, names, minConfidence) {
+    super();
+    Object.assign(this, { clip: graph.clip, events: graph.events, allFacts: graph.facts });
+    this.length_s = graph.facts.reduce((s, fact) => Math.max(s, fact.end_s), graph.clip.duration_s);
+    this.minConfidence = minConfidence;
+    this.showUnsure(false);
+    const weights = new Map();
+    for (const fact of this.facts) {
+      const weight = fact.confidence * (1 + fact.end_s - fact.start_s);
+      weights.set(fact.subject, (weights.get(fact.subject) ?? 0) + weight);
+    }
+    const busiest = graph.entities.toSorted((a, b) => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0));
+    this.entities = new Map(
+      busiest.map((entity, rank) => {
+        const colour = COLOURS[rank % COLOURS.length];
+        return [entity.id, { ...entity, rank, colour, name: names[entity.id] }];
+      }),
+    );
+  }
+
+  name = (id) => this.entities.get(id)?.name ?? id;
+  colour = (id) => this.entities.get(id)?.colour ?? COLOURS[0];
+
+  on(types, listener) {
+    for (const type of types.split(" ")) this.addEventListener(type, listener);
+  }
+
+  emit(type) {
+    this.dispatchEvent(new Event(type));
+  }
+
+  /** The player has moved by itself. */
+  advance(time_s) {
+    this.time_s = Math.min(Math.max(time_s, 0), this.length_s);
+    this.emit("time");
+  }
+
+  seek(time_s) {
+    this.advance(time_s);
+    this.emit("seek");
+  }
+
+  select(event) {
+    this.eventId = event?.id ?? null;
+    if (event) this.seek(event.start_s);
+    this.emit("select");
+  }
+
+  showUnsure(all) {
+    this.facts = this.allFacts.filter((fact) => all || fact.confidence >= this.minConfidence);
+    this.emit("facts");
+  }
+
+  /** A fact gives way at its end to the one that follows, except at the end of the clip. */
+  holds({ start_s, end_s }) {
+    const now_s = this.time_s + SLACK_S;
+    const until_s = end_s > start_s ? end_s : start_s + INSTANT_S;
+    return start_s <= now_s && (now_s < until_s || end_s >= this.length_s);
+  }
+
+  current() {
+    return this.facts.filter((fact) => this.holds(fact));
+  }
+}
