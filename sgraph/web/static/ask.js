@@ -10,7 +10,7 @@ const EVIDENCE_SHOWN = 6;
 export function askPanel(scene) {
   const question = el("input", {
     type: "text", required: true, maxLength: 2000, ariaLabel: "Question",
-    placeholder: "What is the person doing?",
+    placeholder: "Ask about this clip",
     title: "To offer choices: question | one | other",
   });
   // The model loads while the question is typed. If it cannot, the question reports why.
@@ -20,6 +20,12 @@ export function askPanel(scene) {
   compare.hidden = !scene.clip.path;
   const submit = el("button.primary", {}, "Ask");
   const answers = el("div.answers", { ariaLive: "polite" });
+  const [main] = scene.entities.values();
+  const ideas = ["What happens in this clip?", ...(main ? [`What is the ${main.label} doing?`] : [])];
+  const suggest = (text) => () => {
+    question.value = text;
+    submit.click();
+  };
 
   async function ask(event) {
     event.preventDefault();
@@ -44,6 +50,7 @@ export function askPanel(scene) {
     {},
     el("div.heading", {}, el("h2", {}, "Ask"), compare),
     el("form", { onsubmit: ask }, question, submit),
+    el("div.actions.ideas", {}, ideas.map((text) => el("button", { onclick: suggest(text) }, text))),
     answers,
   );
 }

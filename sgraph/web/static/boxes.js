@@ -5,6 +5,8 @@ import { el, fill } from "./dom.js";
 // Frames are sampled where things move, so across a long gap a box rests and then moves late.
 const GLIDE_S = 1;
 const LINGER_S = 0.3;
+// In a crowd, the lesser entities get a faint box that shows its name on hover.
+const MOST_NAMED = 6;
 
 export function boxLayer(scene) {
   const layer = el("div.boxes");
@@ -19,13 +21,14 @@ export function boxLayer(scene) {
     return (presences.get(id) ?? [track]).some((stretch) => scene.holds(stretch));
   }
 
-  function draw(entity) {
+  function draw(entity, place) {
     const [left, top, right, bottom] = boxAt(entity.boxes, scene.time_s);
     const inset = [top, 1 - right, 1 - bottom, left].map((side) => `${side * 100}%`).join(" ");
-    return el("div.box", { style: { inset, "--colour": entity.colour } }, el("span", {}, entity.name));
+    const spec = `div.box${place < MOST_NAMED ? "" : ".minor"}${top > 0.06 ? ".roomy" : ""}`;
+    return el(spec, { style: { inset, "--colour": entity.colour } }, el("span", {}, entity.name));
   }
 
-  scene.on("time", () => fill(layer, tracked.filter(isThere).map(draw)));
+  scene.on("time", () => fill(layer, tracked.filter(isThere).map(draw).reverse()));
   return layer;
 }
 

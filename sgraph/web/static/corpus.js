@@ -1,7 +1,7 @@
 // All clips and their events, or the moments that a search found.
 
 import { address, call, clipLink, frameAddress } from "./api.js";
-import { el, fill, hint, paged, thumbnail } from "./dom.js";
+import { el, fill, hint, paged, thumbnail, verdictTag } from "./dom.js";
 import { chooseFiles } from "./uploads.js";
 import { clock, count, date, joined, percent, sentence, span, titled } from "./words.js";
 
@@ -88,8 +88,6 @@ function eventList(events) {
   const heading = el("h1", {}, "Events ", el("small", {}, String(events.length)));
   return el("section", {}, el("div.heading", {}, heading, filter), body);
 }
-
-export const verdictTag = ({ verdict }) => verdict && el(`span.tag.${verdict}`, {}, verdict);
 
 function moments(text, found) {
   const draw = (moment) =>

@@ -31,6 +31,8 @@ export function checkbox(text, props) {
   return el("label.check", {}, el("input", { type: "checkbox", ...props }), text);
 }
 
+export const verdictTag = ({ verdict }) => verdict && el(`span.tag.${verdict}`, {}, verdict);
+
 /** The first items, and a button that adds more. */
 export function paged(list, items, draw, size) {
   let shown = 0;

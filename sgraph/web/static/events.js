@@ -1,8 +1,7 @@
 // A clip's events: the evidence, the chains that led up to each, and the user's verdict.
 
 import { address, call } from "./api.js";
-import { verdictTag } from "./corpus.js";
-import { el, failure, fill, hint, waiting } from "./dom.js";
+import { el, failure, fill, hint, verdictTag, waiting } from "./dom.js";
 import { clock, joined, percent, spaced, span, titled } from "./words.js";
 
 export function eventsPanel(scene) {

@@ -5,10 +5,12 @@ import cytoscape from "./vendor/cytoscape-3.35.1.min.js";
 import { clock, sentence, spaced } from "./words.js";
 
 // Past these, labels run into each other.
-const MOST_NODES = 10;
-const MOST_EDGES = 14;
+const MOST_NODES = 8;
+const MOST_EDGES = 9;
 const MOST_WORDS = 2;
 const MOST_LETTERS = 26;
+// Enough for an edge to pass the entity in the middle.
+const BEND = 120;
 
 export function graphPanel(scene, signal) {
   const canvas = el("div.canvas", { role: "img" });
@@ -21,11 +23,11 @@ export function graphPanel(scene, signal) {
     const facts = scene.current();
     const { nodes, edges, hidden } = elements(scene, facts);
     const key = JSON.stringify([nodes, edges]);
+    more.textContent = hidden ? `${hidden} more in the timeline` : "";
     if (!cy || key === drawn) return;
     drawn = key;
     canvas.ariaLabel = facts.map((fact) => sentence(fact, scene.name)).join(". ");
     empty.hidden = nodes.length > 0;
-    more.textContent = hidden ? `${hidden} more in the timeline` : "";
     cy.elements().remove();
     cy.add([...nodes, ...edges].map((data) => ({ data })));
     arrange(cy);
@@ -49,7 +51,7 @@ export function graphPanel(scene, signal) {
 }
 
 function elements(scene, facts) {
-  const surest = facts.toSorted((a, b) => b.confidence - a.confidence);
+  const surest = facts.toSorted((a, b) => scene.interest(b) - scene.interest(a));
   const kept = new Set();
   const ends = (fact) => [fact.subject, fact.object ?? fact.subject];
   for (const fact of [...surest.filter((f) => f.object), ...surest]) {
@@ -78,14 +80,23 @@ function elements(scene, facts) {
     label: words(pair).join("\n"),
     start_s: pair[0].start_s,
   }));
-  return { nodes, edges, hidden: new Set(facts.flatMap(ends)).size - kept.size };
+  const shown = facts.filter((fact) => !fact.object && kept.has(fact.subject)).length;
+  return { nodes, edges, hidden: facts.length - shown - pairs.slice(0, MOST_EDGES).flat().length };
 }
 
 /** A ring that fills the panel, with the best-connected entity in the middle if there is one. */
 function arrange(cy) {
   const hub = cy.nodes().max((node) => node.degree()).ele;
   const hasHub = hub?.degree() >= 3;
-  const ring = cy.nodes().filter((node) => !hasHub || node !== hub).toArray();
+  const around = new Set();
+  // Linked entities go side by side, so that their edge does not cross the middle.
+  const walk = (node) => {
+    if (around.has(node) || (hasHub && node === hub)) return;
+    around.add(node);
+    node.neighborhood("node").forEach(walk);
+  };
+  cy.nodes().sort((a, b) => a.degree() - b.degree()).forEach(walk);
+  const ring = [...around];
   const [across, down] = [Math.max(cy.width() / 2 - 70, 150), Math.max(cy.height() / 2 - 40, 100)];
   const positions = (node) => {
     const place = ring.indexOf(node);
@@ -93,6 +104,12 @@ function arrange(cy) {
     return place < 0 ? { x: 0, y: 0 } : { x: across * Math.cos(angle), y: down * Math.sin(angle) };
   };
   cy.layout({ name: "preset", positions, padding: 14 }).run();
+  for (const edge of hasHub ? cy.edges().difference(hub.connectedEdges()) : []) {
+    const steps = (ring.indexOf(edge.target()) - ring.indexOf(edge.source()) + ring.length) % ring.length;
+    if (Math.min(steps, ring.length - steps) < ring.length * 0.35) continue;
+    const bend = steps < ring.length / 2 ? -BEND : BEND;
+    edge.style({ "curve-style": "unbundled-bezier", "control-point-distances": bend });
+  }
 }
 
 function start(container, scene) {

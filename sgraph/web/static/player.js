@@ -10,7 +10,7 @@ const STILL_SIDE = 1280;
 
 export function playerPanel(scene, signal) {
   const { clip } = scene;
-  const video = el("video", { playsInline: true, muted: true, hidden: true, onclick: toggle });
+  const video = el("video", { playsInline: true, muted: true, hidden: true });
   const still = el("img", { alt: "The frame at the playhead", hidden: true });
   const boxes = boxLayer(scene);
   const notice = el("p.notice", { role: "status" });
@@ -102,7 +102,7 @@ export function playerPanel(scene, signal) {
   return el(
     "section.panel.player",
     { ariaLabel: "Video" },
-    el("div.stage", { style: shape }, el("div.picture", {}, video, still, boxes), notice),
+    el("div.stage", { style: shape }, el("div.picture", { onclick: toggle }, video, still, boxes), notice),
     el(
       "div.controls",
       {},

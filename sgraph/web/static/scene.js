@@ -17,9 +17,10 @@ export class Scene extends EventTarget {
     this.length_s = graph.facts.reduce((s, fact) => Math.max(s, fact.end_s), graph.clip.duration_s);
     this.minConfidence = minConfidence;
     this.showUnsure(false);
+    this.byPredicate = Map.groupBy(graph.facts, (fact) => fact.predicate);
     const weights = new Map();
     for (const fact of this.facts) {
-      const weight = fact.confidence * (1 + fact.end_s - fact.start_s);
+      const weight = this.interest(fact) * (1 + fact.end_s - fact.start_s);
       weights.set(fact.subject, (weights.get(fact.subject) ?? 0) + weight);
     }
     const busiest = graph.entities.toSorted((a, b) => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0));
@@ -33,6 +34,8 @@ export class Scene extends EventTarget {
 
   name = (id) => this.entities.get(id)?.name ?? id;
   colour = (id) => this.entities.get(id)?.colour ?? COLOURS[0];
+  /** What is rare in a clip tells more: "riding" comes before the hundredth "near". */
+  interest = (fact) => fact.confidence / Math.sqrt(this.byPredicate.get(fact.predicate).length);
 
   on(types, listener) {
     for (const type of types.split(" ")) this.addEventListener(type, listener);

@@ -55,7 +55,9 @@ export function timelinePanel(scene) {
     if (details) head.firstChild.append(" ", el("small", {}, details));
     head.firstChild.title = head.firstChild.textContent;
     deeds.delete("present");
-    const rows = [...deeds].map(([text, some]) => row("div.row", text, factBars(some)));
+    const rows = [...deeds]
+      .sort(([, [a]], [, [b]]) => Boolean(a.object) - Boolean(b.object) || scene.interest(b) - scene.interest(a))
+      .map(([text, some]) => row("div.row", text, factBars(some)));
     return el("div.entity", { style: { "--colour": scene.colour(id) } }, head, rows);
   }
 

@@ -1,0 +1,80 @@
+import shutil
+import threading
+from contextlib import ExitStack
+
+import httpx2
+import pytest
+from hallway import add_hallway
+from playwright.sync_api import expect, sync_playwright
+
+from sgraph import Corpus
+from sgraph.web.access import access_for
+from sgraph.web.server import Server
+
+
+@pytest.fixture(autouse=True)
+def uploads(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name: tmp_path / "data")
+    monkeypatch.delenv("SGRAPH_TOKEN", raising=False)
+    return tmp_path / "data" / "uploads"
+
+
+@pytest.fixture
+def corpus():
+    with Corpus() as corpus:
+        yield corpus
+
+
+@pytest.fixture
+def hallway(corpus, tmp_path):
+    return add_hallway(corpus, tmp_path)
+
+
+@pytest.fixture
+def serve(corpus, tmp_path):
+    """Starts a real server on loopback, with the rules of `host`. Its model is an empty folder."""
+    (tmp_path / "no-model").mkdir()
+    with ExitStack() as stack:
+
+        def start(model=str(tmp_path / "no-model"), host="127.0.0.1", max_upload_bytes=2**24):
+            server = Server(corpus, model, access_for(host, (), max_upload_bytes), "127.0.0.1", 0)
+            thread = threading.Thread(target=server.run)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(server.stop)
+            client = httpx2.Client(base_url=server.url, trust_env=False, timeout=60)
+            client.link = server.link
+            return stack.enter_context(client)
+
+        yield start
+
+
+@pytest.fixture
+def api(serve):
+    return serve()
+
+
+# Not for the whole session, since Playwright keeps an event loop running in the main thread.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(serve, browser):
+    """Fails the test if a script throws, a label runs, or anything is asked of another host."""
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
+    local = ("http://127.0.0.1:", "data:", "file:")
+    page.on("request", lambda r: r.url.startswith(local) or faults.append(r.url))
+    yield page
+    assert not page.evaluate("window.hacked") and not page.locator("img[src=x]").count()
+    page.close()
+    assert not faults
