@@ -14,31 +14,8 @@ from sgraph.language.terms import Term, is_shipped, terms
 from sgraph.models.embedder import similarity
 
 _AUXILIARIES = frozenset(
-    [
-        "is",
-        "are",
-        "was",
-        "were",
-        "am",
-        "do",
-        "does",
-        "did",
-        "has",
-        "have",
-        "had",
-        "can",
-        "could",
-        "will",
-        "would",
-        "should",
-        "may",
-        "might",
-        "isn't",
-        "wasn't",
-        "didn't",
-        "doesn't",
-        "aren't",
-    ]
+    "is are was were am do does did has have had can could will would should may might isn't "
+    "wasn't didn't doesn't aren't".split()
 )
 _OPPOSITE = {"before": "after", "after": "before"}
 _WORD = re.compile(r"[^\W_]+(?:['/][^\W_]+)*|[,:]")
@@ -175,20 +152,8 @@ def _split_anchors(
 
 
 _ADVERBS = frozenset(
-    [
-        "earlier",
-        "previously",
-        "beforehand",
-        "afterwards",
-        "afterward",
-        "then",
-        "next",
-        "later",
-        "subsequently",
-        "thereafter",
-        "meanwhile",
-        "meantime",
-    ]
+    "earlier previously beforehand afterwards afterward then next later subsequently "
+    "thereafter meanwhile meantime".split()
 ) | {"later on", "went on to", "go on to", "goes on to", "in the meantime"}
 
 

@@ -25,7 +25,9 @@ class Thread:
 
     @property
     def statement(self) -> Statement:
-        return Statement(self.subject.label, self.predicate, self.object.label if self.object else None)
+        return Statement(
+            self.subject.label, self.predicate, self.object.label if self.object else None
+        )
 
 
 def threads(graph: Graph, window: Window) -> list[Thread]:

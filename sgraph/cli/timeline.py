@@ -11,7 +11,7 @@ from sgraph.cli.output import notice, out, plain, say
 from sgraph.graph import Event, Fact, Graph
 from sgraph.graph.times import clock_time
 
-_MOST_ROWS = 60
+_MOST_ROWS = 36
 
 
 def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> None:
@@ -33,6 +33,7 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
     if not everything:
         busy = {subject for subject, what in rows if what != "present"}
         kept = [key for key in rows if key[1] != "present" or key[0] not in busy]
+        kept = [key for key in kept if not key[1].startswith("near ")] or kept
         kept.sort(key=lambda key: -sum(f.confidence * (1 + f.end_s - f.start_s) for f in rows[key]))
         rows = {key: rows[key] for key in rows if key in kept[:_MOST_ROWS]}
 

@@ -15,9 +15,9 @@ _OLD = 0.15
 # A fact that ended this long before the event counts a third as much.
 _FADE_S = 4.0
 # A cause may lie minutes back, so age only breaks ties.
-_AGE_S = 600.0
+_AGE_S = 1800.0
 # What a participant does is weaker news than a change around them, and their bearing weaker still.
-_OWN_DOING, _OWN_BEARING = 0.55, 0.1
+_OWN_DOING, _OWN_BEARING = 0.45, 0.1
 _BEARINGS = (*POSTURES, "moving", "present")
 # Being by something, or seeing it, joins two things less than contact does.
 _LOOSE, _LOOSE_WORDS = 0.6, ("near", "next", "beside", "look", "watch", "behind", "in front", "by")

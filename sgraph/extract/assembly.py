@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from sgraph.extract.cast import Cast
-from sgraph.extract.changes import changes
+from sgraph.extract.changes import changes, footing
+from sgraph.extract.drops import drop_facts
 from sgraph.extract.geometry import geometry_facts
 from sgraph.extract.merging import merge
 from sgraph.extract.observations import Look
@@ -37,8 +38,9 @@ def assemble(
     # Where boxes and the model both say a thing, the boxes time it better.
     said = {(fact.subject, fact.predicate, fact.object) for fact in boxed}
     seen = [fact for fact in seen if (fact.subject, fact.predicate, fact.object) not in said]
-    facts = in_time_order([*seen, *changes(seen), *boxed])
-    return cast.entities(e for fact in facts for e in (fact.subject, fact.object) if e), facts
+    facts = [*seen, *changes(seen), *footing(seen), *boxed]
+    entities = cast.entities(e for fact in facts for e in (fact.subject, fact.object) if e)
+    return entities, in_time_order([*facts, *drop_facts(seen, entities, aspect)])
 
 
 def _presence(tracks: Tracks, times_s: list[float], span: Window, lead_s: float) -> list[Fact]:

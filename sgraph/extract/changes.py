@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from sgraph.extract.smoothing import LEAST
 from sgraph.graph import POSTURES, Fact
 
 _HALF_ACTION_S = 0.5
 # The state must have been visibly absent for this long, or it was only out of sight.
 _CLEAR_S = 0.9
+_IN_VIEW_S = 0.4
 # A state that begins is as often a thing coming into view as a thing being taken.
 _TRUST = 0.6
 _TRANSITIONS = {
@@ -25,26 +27,51 @@ def changes(facts: Sequence[Fact]) -> list[Fact]:
     by_subject: dict[str, list[Fact]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: fact.start_s):
         by_subject[fact.subject].append(fact)
+    found = (c for own in by_subject.values() for c in (*_handling(own), *_transitions(own)))
+    return [change for change in found if change.confidence >= LEAST]
+
+
+def footing(facts: Sequence[Fact]) -> list[Fact]:
+    """Whoever is upright is on the ground. That is worth a fact once something else is on it."""
+    ends = (
+        f.object if f.predicate == "on" else f.subject
+        for f in facts
+        if f.predicate in ("on", "wet")
+    )
+    ground = next((end for end in ends if end and end.startswith(("floor_", "road_"))), None)
+    placed = {
+        f.subject
+        for f in facts
+        if f.object == ground and f.predicate in ("standing on", "walking on")
+    }
     return [
-        change for own in by_subject.values() for change in (*_handling(own), *_transitions(own))
+        fact.model_copy(
+            update={"predicate": f"{fact.predicate} on", "object": ground, "phrase": None}
+        )
+        for fact in facts
+        if ground and fact.predicate in ("standing", "walking") and fact.subject not in placed
     ]
 
 
 def _handling(facts: list[Fact]) -> Iterator[Fact]:
     posed = [fact for fact in facts if fact.predicate in POSTURES]
-    starts = {fact.start_s for fact in posed} - {fact.end_s for fact in posed}
-    ends = {fact.end_s for fact in posed} - {fact.start_s for fact in posed}
+    # The times at which the subject comes into and goes out of view.
+    edges_s = {fact.start_s for fact in posed} ^ {fact.end_s for fact in posed}
+
+    def in_full_view(time_s: float) -> bool:
+        return all(abs(time_s - edge_s) >= _IN_VIEW_S for edge_s in edges_s)
+
     held: dict[str | None, list[Fact]] = defaultdict(list)
     for fact in facts:
         if fact.predicate == "holding" and fact.object and posed:
             held[fact.object].append(fact)
     for spells in held.values():
         for before, spell, after in zip([None, *spells], spells, [*spells[1:], None], strict=False):
-            if spell.start_s not in starts and not (
+            if in_full_view(spell.start_s) and not (
                 before and spell.start_s - before.end_s <= 2 * _CLEAR_S
             ):
                 yield _action(spell, "took", spell.start_s, spell.confidence, posed)
-            if spell.end_s not in ends and not (
+            if in_full_view(spell.end_s) and not (
                 after and after.start_s - spell.end_s <= 2 * _CLEAR_S
             ):
                 yield _action(spell, "put down", spell.end_s, spell.confidence, posed)

@@ -14,6 +14,7 @@ _LOOKALIKES = frozenset({"teddy bear", "dog", "cat"})
 _RECENT_LOOKS = 4
 _FOUND = 0.6
 _SAME_THING = 0.4
+_SAME_PLACE = 0.25
 
 
 def someone_is_missing(
@@ -46,6 +47,26 @@ def with_lying_people(
         or boxes.overlap(np.array(d[2:]), np.array(person[2:])) < _SAME_THING
     ]
     return sorted([person, *others], key=lambda d: -d.score)
+
+
+def in_disguise(
+    detections: Sequence[Detection], earlier: Sequence[Sequence[Detection]]
+) -> list[Detection]:
+    """A toy or pet of a person's size, that appears just where a person vanished, is the person."""
+    last = next((found for found in reversed(earlier[-_RECENT_LOOKS:]) if _people(found)), ())
+    was = [np.array(person[2:]) for person in _people(last)]
+    already = [np.array(d[2:]) for d in last if d.label in _LOOKALIKES and d.score >= _FOUND]
+
+    def is_person(d: Detection) -> bool:
+        box = np.array(d[2:])
+        fits = d.label in _LOOKALIKES and any(boxes.overlap(box, one) >= _SAME_PLACE for one in was)
+        return fits and not any(boxes.overlap(box, one) >= _SAME_THING for one in already)
+
+    found = next((d for d in detections if is_person(d)), None)
+    if found is None or _people(detections):
+        return list(detections)
+    others = [d for d in detections if not is_person(d)]
+    return [found._replace(label="person", score=max(found.score, _FOUND)), *others]
 
 
 def _people(detections: Sequence[Detection]) -> list[Detection]:

@@ -13,7 +13,7 @@ from sgraph.graph import POSTURES, Fact, Window
 # Of each group, one holds at a time.
 EXCLUSIVE = (POSTURES, ("open", "closed"))
 # Someone whom the detector misses for this many examined frames has not left.
-_MISSED = 2
+_MISSED = 3
 
 _Seen = dict[int, list[Observation]]
 """By the number of the examined frame."""
@@ -32,10 +32,21 @@ def merge(looks: Sequence[Look], cast: Cast, span: Window, lead_s: float) -> lis
     for viewer, seen in by_viewer.items():
         for stay in _stays(sorted(seen), len(looks) if viewer is None else _MISSED):
             # Each frame stands until the next in which this viewer was examined.
-            ends = [spans[i].start_s for i in stay[1:]] + [spans[stay[-1] if viewer else -1].end_s]
+            last = _last_in_view(viewer, stay[-1], looks, cast)
+            ends = [spans[i].start_s for i in stay[1:]] + [spans[last].end_s]
             own = [Cell(spans[i].start_s, end_s) for i, end_s in zip(stay, ends, strict=True)]
             facts += _facts(viewer, [seen[i] for i in stay], own, cast)
     return facts
+
+
+def _last_in_view(viewer: str | None, index: int, looks: Sequence[Look], cast: Cast) -> int:
+    """The model passes over someone who has not moved, so they may outlast its last look."""
+    if viewer is None:
+        return len(looks) - 1
+    later = looks[index + 1 : index + 2]
+    return index + any(
+        cast.tracked(look, i) == viewer for look in later for i in range(len(look.detections))
+    )
 
 
 def _stays(indices: list[int], missed: int) -> list[list[int]]:

@@ -9,87 +9,19 @@ import lemminflect
 from sgraph.extract.vocabulary import Vocabulary
 from sgraph.graph import POSTURES
 from sgraph.language.names import COLOURS, Synonyms, names, synonyms
-from sgraph.language.terms import DETERMINERS, PREPOSITIONS, lemma, words
+from sgraph.language.terms import DETERMINERS, PREPOSITIONS, concept, is_verb, lemma, words
 from sgraph.models.embedder import similarity
 
 # Above this, MiniLM pairs are spellings and synonyms; just below it come cousins such as cat and dog.
 _SAME = 0.78
 _VAGUE = frozenset(
-    [
-        "object",
-        "item",
-        "thing",
-        "something",
-        "anything",
-        "nothing",
-        "none",
-        "piece",
-        "pair",
-        "set",
-        "part",
-        "lot",
-        "variety",
-        "few",
-        "bit",
-        "image",
-        "front",
-        "side",
-        "middle",
-        "corner",
-        "area",
-        "background",
-        "process",
-        "way",
-        "hand",
-        "head",
-        "leg",
-        "foot",
-        "arm",
-        "body",
-        "back",
-        "face",
-        "room",
-        "place",
-        "it",
-        "themselves",
-        "himself",
-        "herself",
-        "other",
-    ]
+    "object item thing something anything nothing none piece pair set part lot variety few "
+    "bit image front side middle corner area background scene view setting process way hand head leg foot arm "
+    "body back face room place it themselves himself herself other".split()
 )
-_AMOUNTS = frozenset(
-    [
-        "piece",
-        "pair",
-        "slice",
-        "bunch",
-        "stack",
-        "pile",
-        "sheet",
-        "set",
-        "couple",
-        "group",
-        "type",
-        "kind",
-    ]
-)
+_AMOUNTS = frozenset("piece pair slice bunch stack pile sheet set couple group type kind".split())
 _NOT_ACTIONS = frozenset(
-    [
-        "be",
-        "see",
-        "show",
-        "appear",
-        "engage",
-        "seem",
-        "locate",
-        "position",
-        "depict",
-        "try",
-        "get",
-        "go",
-        "have",
-        "do",
-    ]
+    "be see show appear engage seem locate position depict try get go have do".split()
 )
 _BESIDE = (("in", "front", "of"), ("next", "to"), ("near",), ("by",), ("beside",))
 
@@ -136,6 +68,7 @@ class Namer:
         if "of" in said and lemma(said[said.index("of") - 1]) in _AMOUNTS:
             said = said[said.index("of") + 1 :]
         said = [w for w in takewhile(lambda w: w not in PREPOSITIONS, said) if w not in DETERMINERS]
+        said = list(takewhile(lambda word: not _is_aside(word, said), said))
         colour = next((word for word in said[:-1] if word in COLOURS), None)
         lemmas = tuple(map(lemma, said))
         for start in range(len(said)):
@@ -196,6 +129,15 @@ class Namer:
 @lru_cache(maxsize=4)
 def namer_for(vocabulary: Vocabulary) -> Namer:
     return Namer(vocabulary)
+
+
+def _is_aside(word: str, said: list[str]) -> bool:
+    """A participle after its noun, as in "a television mounted", is no part of the name."""
+    index = said.index(word)
+    joined = index and not concept(" ".join(said[index : index + 2]) if said[index + 1 :] else "")
+    return bool(
+        joined and word.endswith(("ing", "ed")) and is_verb(word) and _noun(said[index - 1])
+    )
 
 
 def _noun(word: str) -> str | None:

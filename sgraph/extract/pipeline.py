@@ -12,10 +12,11 @@ from sgraph.events.rules import load_rules
 from sgraph.extract.assembly import assemble
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cadence import CLOSER_FPS, closer_looks
+from sgraph.extract.drops import DROP_FPS, going_down
 from sgraph.extract.generation import BATCH_FRAMES, Generator
+from sgraph.extract.interpreting import Interpreter
 from sgraph.extract.naming import namer_for
 from sgraph.extract.observations import Look
-from sgraph.extract.probes import Probes
 from sgraph.extract.probing import ProbeExtractor
 from sgraph.extract.settings import Settings, describe
 from sgraph.extract.vocabulary import read_vocabulary
@@ -52,7 +53,11 @@ def parts(video: Video, settings: Settings, window: Window) -> list[Window]:
 
 
 def watch(
-    video: Video, clip_id: str, settings: Settings, part: Window, on_progress: OnProgress = lambda _: None
+    video: Video,
+    clip_id: str,
+    settings: Settings,
+    part: Window,
+    on_progress: OnProgress = lambda _: None,
 ) -> Watched:
     """All the work that needs a model."""
     gaps: list[str] = []
@@ -64,10 +69,12 @@ def watch(
         looks = {look.time_s: look for look in extractor.looks(frames)}
     if isinstance(extractor, ProbeExtractor) and sampling.kind == "adaptive" and looks:
         span = _span(video, part)
-        dense = Sampling.parse(f"fps:{CLOSER_FPS}")
-        for start_s, end_s in closer_looks(_assemble(video, settings, span, looks)[1]):
-            closer = Window(max(start_s, span.start_s), min(end_s, span.end_s))
-            for frame in sample(video, dense, closer, on_gap=gaps.append):
+        facts = _assemble(video, settings, span, looks)[1]
+        closer = [(CLOSER_FPS, window) for window in closer_looks(facts)]
+        closer += [(DROP_FPS, window) for _, window in going_down(facts)]
+        for fps, (start_s, end_s) in closer:
+            window = Window(max(start_s, span.start_s), min(end_s, span.end_s))
+            for frame in sample(video, Sampling.parse(f"fps:{fps}"), window, on_gap=gaps.append):
                 if frame.time_s not in looks:
                     looks[frame.time_s] = extractor.detect(frame)
     return Watched(list(looks.values()), gaps)
@@ -111,7 +118,13 @@ def _extractor(clip_id: str, settings: Settings) -> Generator | ProbeExtractor:
         )
     if not isinstance(model, Prober):
         raise ModelError(f"{model.name} cannot run packed probes; pass --extractor frame")
-    return ProbeExtractor(model, described["detector"], Probes(namer, vocabulary), cache)
+    return ProbeExtractor(
+        model,
+        described["detector"],
+        Interpreter(namer, vocabulary),
+        cache,
+        described["sampling"] == "adaptive",
+    )
 
 
 def _span(video: Video, window: Window) -> Window:

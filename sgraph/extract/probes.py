@@ -1,85 +1,55 @@
-"""Which openings to put to the model, and what its completions mean."""
+"""Which openings to put to the model about a subject or a scene."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sgraph.extract import kinds
-from sgraph.extract.naming import Namer
-from sgraph.extract.observations import Observation, Sighting
 from sgraph.extract.prompts import PROMPTS
 from sgraph.extract.vocabulary import Vocabulary
-from sgraph.graph import POSTURES
-from sgraph.models.protocol import Completion, Probe
-
-Replies = Mapping[str, Sequence[Completion]]
+from sgraph.language.names import names, synonyms
+from sgraph.models.detector import Detection
+from sgraph.models.protocol import Probe
 
 _STOPS = tuple(
-    [
-        "and",
-        "while",
-        "which",
-        "that",
-        "as",
-        "but",
-        "in",
-        "on",
-        "with",
-        "at",
-        "to",
-        "from",
-        "near",
-        "next",
-        "for",
-        "inside",
-        "over",
-        "under",
-        "by",
-    ]
+    "and while which that as but in on with at to from near next for inside over under by".split()
 )
+_OPENABLE = frozenset({"refrigerator", "oven", "microwave", "laptop", "suitcase"})
+_SURE = 0.9
 
 
-class Probes:
-    def __init__(self, namer: Namer, vocabulary: Vocabulary) -> None:
-        self._namer = namer
-
-    def of_subject(self, label: str, with_looks: bool) -> dict[str, Probe]:
-        groups = ["subject"]
-        if label in kinds.PEOPLE:
-            groups += ["person", "looks"] if with_looks else ["person"]
-        return {name: probe for group in groups for name, probe in _probes(group, label).items()}
-
-    def of_scene(self) -> dict[str, Probe]:
-        return _probes("scene", "")
-
-    def read(self, detection: int | None, replies: Replies) -> Sighting:
-        found = []
-        if detection is not None:
-            total = sum(c.probability for c in replies["posture"])
-            for c in replies["posture"]:
-                found.append(
-                    Observation(
-                        None,
-                        self._namer.action(c.text).predicate,
-                        None,
-                        c.probability / total,
-                        c.text,
-                    )
-                )
-            for c in replies["doing"]:
-                if (a := self._namer.action(c.text)) and (a.thing or a.predicate not in POSTURES):
-                    found.append(
-                        Observation(
-                            None, a.predicate, a.thing and a.thing.name, c.probability, c.text
-                        )
-                    )
-        return Sighting(detection, tuple(found))
+def of_subject(label: str, with_looks: bool, vocabulary: Vocabulary) -> dict[str, Probe]:
+    probes = _group("subject", label)
+    if label in kinds.PEOPLE:
+        probes |= _group("person") | (_group("looks") if with_looks else {})
+    action = _group("own", label)["action"]
+    if own := [*synonyms(vocabulary.actions), *synonyms(vocabulary.relations)]:
+        probes["own_action"] = replace(action, options=_with_rivals(own, names().actions))
+    for relation in synonyms(vocabulary.relations):
+        opening = f"{action.opening} {relation} a"
+        probes[f"relation:{relation}"] = replace(action, opening=opening, branches=1, max_tokens=4)
+    return {name: replace(probe, stops=(*_STOPS, ",")) for name, probe in probes.items()}
 
 
-def _probes(group: str, who: str) -> dict[str, Probe]:
-    return {
-        name: Probe(
-            **entry
-            | {key: entry[key].format(who=who) for key in ("question", "opening")}
-            | {"options": tuple(entry.get("options", ())), "stops": _STOPS}
+def of_scene(detections: Sequence[Detection], vocabulary: Vocabulary) -> dict[str, Probe]:
+    # With no stop at a comma, "a small, dim kitchen" reaches its noun.
+    probes = {name: replace(probe, stops=_STOPS) for name, probe in _group("scene").items()}
+    for thing in ["door", *sorted({d.label for d in detections if d.score >= _SURE} & _OPENABLE)]:
+        probes |= {f"{state}:{thing}": probe for state, probe in _group("state", thing).items()}
+    if own := list(synonyms(vocabulary.objects)):
+        probes["own_object"] = replace(
+            _group("own")["object"], options=_with_rivals(own, names().objects)
         )
-        for name, entry in PROMPTS[group].items()
-    }
+    return probes
+
+
+def _with_rivals(own: list[str], shipped: Iterable[str]) -> tuple[str, ...]:
+    """A word is judged by its share among others. One-word names cost almost no tokens."""
+    return tuple(dict.fromkeys([*own, *(name for name in shipped if " " not in name)]))
+
+
+def _group(group: str, who: str = "") -> dict[str, Probe]:
+    probes = {}
+    for name, entry in PROMPTS[group].items():
+        texts = {key: entry[key].format(who=who) for key in ("question", "opening")}
+        probes[name] = Probe(**entry | texts | {"options": tuple(entry.get("options", ()))})
+    return probes

@@ -1,19 +1,24 @@
 """The probe extractor: find what is in a frame, then have the model complete sentences about it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 from PIL.Image import Image
 
-from sgraph.extract import kinds
+from sgraph.extract import kinds, probes
+from sgraph.extract.boxes import overlap
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cadence import wants_detection
 from sgraph.extract.colours import vehicle_colours
+from sgraph.extract.interpreting import Interpreter
+from sgraph.extract.lying import in_disguise, someone_is_missing, with_lying_people
 from sgraph.extract.observations import Look
-from sgraph.extract.probes import Probes
-from sgraph.models.detector import Detection, load_detector
+from sgraph.models.detector import Detection, Detector, load_detector
 from sgraph.models.protocol import Completion, Probe, Prober
 from sgraph.video import Frame
 
@@ -24,7 +29,10 @@ _LEAST_SIDE = 0.15
 _LEAST_SCORE = 0.6
 _MARGIN = 1.25
 # Places and furniture change slowly.
-_SCENE_EVERY_S = 4.0
+_SCENE_S, _SETTLED_SCENE_S = 8.0, 3.0
+# Someone whose box has hardly moved is looked at in every other frame.
+_UNMOVED, _FRESH_S = 0.8, 1.5
+_MOST_WAITING = 256
 _WHOLE_FRAME = (0.0, 0.0, 1.0, 1.0)
 
 Region = tuple[float, float, float, float]
@@ -43,40 +51,67 @@ class _View(NamedTuple):
 class ProbeExtractor:
     model: Prober
     detector: str
-    probes: Probes
+    interpreter: Interpreter
     cache: OutputCache
+    thrifty: bool
+    """Whether frames may be passed over. Not when the user chose them."""
 
     def looks(self, frames: Iterable[Frame]) -> Iterator[Look]:
         waiting: list[tuple[Look, list[_View]]] = []
-        count, last, scene_s = 0, None, -_SCENE_EVERY_S
+        recent: deque[Look] = deque(maxlen=8)
+        viewed: deque[tuple[float, Detection]] = deque(maxlen=2 * _MOST_SUBJECTS)
+        scene_s = -math.inf
         for frame in frames:
-            if last and not wants_detection(frame, last.time_s, last.detections):
+            if recent and not wants_detection(frame, recent[-1].time_s, recent[-1].detections):
                 continue
-            last = self.detect(frame)
+            look = self.detect(frame, [earlier.detections for earlier in recent])
+            recent.append(look)
             views = []
             if frame.changed:
                 # A picture that has come to rest may stay so for hours: see it once as it is.
-                scene = frame.time_s - scene_s >= _SCENE_EVERY_S or not frame.moving
-                scene_s = frame.time_s if scene else scene_s
-                views = self._views(frame, last.detections, scene)
-                last = last._replace(
-                    sightings=vehicle_colours(frame.image, last.detections), examined=True
+                settled = self.thrifty and not frame.moving
+                if scene := frame.time_s - scene_s >= (_SETTLED_SCENE_S if settled else _SCENE_S):
+                    scene_s = frame.time_s
+                fresh = [d for time_s, d in viewed if frame.time_s - time_s < _FRESH_S]
+                skip = fresh if self.thrifty and not (scene or settled) else []
+                views = self._views(frame, look.detections, scene, skip)
+                viewed += [
+                    (frame.time_s, look.detections[v.detection])
+                    for v in views
+                    if v.detection is not None
+                ]
+                look = look._replace(
+                    sightings=vehicle_colours(frame.image, look.detections), examined=True
                 )
-            waiting.append((last, views))
-            if (count := count + len(views)) >= self.model.batch_size:
+            waiting.append((look, views))
+            if (
+                sum(len(views) for _, views in waiting) >= self.model.batch_size
+                or len(waiting) >= _MOST_WAITING
+            ):
                 yield from self._examine(waiting)
-                waiting, count = [], 0
+                waiting = []
         yield from self._examine(waiting)
 
-    def detect(self, frame: Frame) -> Look:
-        (found,) = self.cache.through(
-            [frame],
-            lambda frame: (self.detector, frame.time_s),
-            lambda frames: load_detector(self.detector).detect([frames[0].image]),
-        )
-        return Look(frame.time_s, tuple(Detection(*row) for row in found), examined=False)
+    def detect(self, frame: Frame, earlier: Sequence[Sequence[Detection]] | None = None) -> Look:
+        """Given the `earlier` detections, it searches harder for someone who has just vanished."""
 
-    def _views(self, frame: Frame, detections: Sequence[Detection], scene: bool) -> list[_View]:
+        def cached(step: str, work: Callable[[Detector], list[Detection]]) -> list[Detection]:
+            key = (self.detector, frame.time_s, step)
+            (rows,) = self.cache.through(
+                [key], list, lambda _: [work(load_detector(self.detector))]
+            )
+            return [Detection(*row) for row in rows]
+
+        found = upright = cached("upright", lambda detector: detector.detect([frame.image])[0])
+        if earlier is not None and someone_is_missing(frame, upright, earlier):
+            found = cached("turned", lambda d: with_lying_people(d, frame.image, upright))
+            found = in_disguise(found, earlier)
+        return Look(frame.time_s, tuple(found), examined=False)
+
+    def _views(
+        self, frame: Frame, detections: Sequence[Detection], scene: bool, skip: list[Detection]
+    ) -> list[_View]:
+        vocabulary = self.interpreter.vocabulary
         subjects = [
             index
             for index, d in enumerate(detections)
@@ -85,16 +120,15 @@ class ProbeExtractor:
             and max(d.right - d.left, d.bottom - d.top) >= _LEAST_SIDE
         ]
         subjects.sort(key=lambda index: -_area(detections[index]))
-        views = [
-            _View(
-                frame,
-                index,
-                _around(detections[index], frame.image),
-                self.probes.of_subject(detections[index].label, scene),
-            )
-            for index in subjects[:_MOST_SUBJECTS]
-        ]
-        return views + [_View(frame, None, _WHOLE_FRAME, self.probes.of_scene())] * scene
+        views = []
+        for index in subjects[:_MOST_SUBJECTS]:
+            subject = detections[index]
+            if all(overlap(np.array(subject[2:]), np.array(d[2:])) < _UNMOVED for d in skip):
+                asked = probes.of_subject(subject.label, scene, vocabulary)
+                views.append(_View(frame, index, _around(subject, frame.image), asked))
+        if scene:
+            views.append(_View(frame, None, _WHOLE_FRAME, probes.of_scene(detections, vocabulary)))
+        return views
 
     def _examine(self, waiting: list[tuple[Look, list[_View]]]) -> Iterator[Look]:
         outputs = iter(
@@ -118,7 +152,10 @@ class ProbeExtractor:
                     name: [Completion(*c) for c in found]
                     for name, found in zip(view.probes, output, strict=True)
                 }
-                sightings.append(self.probes.read(view.detection, replies))
+                if view.detection is None:
+                    sightings.append(self.interpreter.scene(replies, look.detections))
+                else:
+                    sightings.append(self.interpreter.subject(view.detection, replies))
             yield look._replace(sightings=tuple(sightings))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-LEAST = 0.1
+LEAST = 0.07
 """A span must reach this confidence to be a fact."""
 # A span reaches out from its peak for as long as it keeps this share of it.
 _SHOULDER = 0.35

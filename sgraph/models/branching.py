@@ -11,7 +11,7 @@ from sgraph.models.protocol import Completion, Probe
 # A branch less likely than this is not worth a token in every pass.
 _LEAST_BRANCH = 0.03
 _ARTICLES = frozenset(("a", "an", "the", "some", "their", "his", "her"))
-_PUNCTUATION = re.compile(r"[.,;:!?\n]")
+_PUNCTUATION = re.compile(r"[.;:!?\n]")
 
 
 class _Branch(NamedTuple):
@@ -70,5 +70,7 @@ def _ends(phrase: str, piece: str, probe: Probe) -> bool:
     """A special token spells nothing. A stop word ends a phrase, but not a lone verb."""
     if not piece or _PUNCTUATION.search(piece):
         return True
+    if piece == ",":
+        return "," in probe.stops
     enough = len(phrase.split()) > (0 if probe.opening.split()[-1:] in (["a"], ["the"]) else 2)
     return enough and piece[0] == " " and piece.strip() in probe.stops

@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from transformers import AttentionInterface
+from transformers.activations import GELUTanh
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 _BY_HEAD = "sgraph_by_head"
@@ -46,6 +47,8 @@ def tune(network: Any) -> None:
         for name, child in list(parent.named_children()):
             if type(child) is torch.nn.Linear:
                 setattr(parent, name, _PackedLinear(child))
+        if type(getattr(parent, "activation_fn", None)) is GELUTanh and hasattr(parent, "fc1"):
+            parent.fc1.activation, parent.activation_fn = ("gelu", [], "tanh"), torch.nn.Identity()
     if "vision_config" in network.config.sub_configs:
         AttentionInterface.register(_BY_HEAD, _attend_by_head)
         network.set_attn_implementation({"vision_config": _BY_HEAD})
@@ -58,9 +61,12 @@ class _PackedLinear(torch.nn.Module):
         super().__init__()
         self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 64)
         self._bias = None if linear.bias is None else linear.bias.detach()
+        self.activation: tuple[str, list[float], str] = ("none", [], "")
 
     def forward(self, values: torch.Tensor) -> Any:
-        return torch.ops.mkldnn._linear_pointwise(values, self._weight, self._bias, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise(
+            values, self._weight, self._bias, *self.activation
+        )
 
 
 def _attend_by_head(

@@ -1,0 +1,218 @@
+"""What the completions of probes mean, and how far each can be trusted."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sgraph.extract import kinds
+from sgraph.extract.naming import Namer
+from sgraph.extract.observations import Observation, Sighting, Trait
+from sgraph.extract.vocabulary import Vocabulary
+from sgraph.graph import POSTURES
+from sgraph.language.names import names, synonyms
+from sgraph.models.detector import Detection
+from sgraph.models.protocol import Completion
+
+Replies = Mapping[str, Sequence[Completion]]
+
+# Asked whether empty hands hold anything, SmolVLM2 gives yes a share of 0.5 to 0.7; full, 0.8.
+_HOLDS, _HOLDS_SPREAD = 0.72, 0.04
+# With nothing on the floor it still offers "a piece of paper", but below this probability.
+_LITTER = 0.1
+_WET = 0.1
+_SCENERY = 0.08
+_BACKING = 0.4
+_OWN_SHARE = 0.15
+# Yes to "open?" must exceed yes to "closed?", or the reverse, by this much.
+_STATE_MARGIN = 0.05
+
+
+def _noun_confidence(probability: float) -> float:
+    """Follows how often a named object was among those in Charades' labels (tuning half)."""
+    return min(0.95, 1.1 * math.pow(probability, 0.7))
+
+
+def _phrase_confidence(probability: float) -> float:
+    """A whole phrase has many wordings, so even a true one gets little probability."""
+    return 0.95 * (1 - math.exp(-4.5 * probability))
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    namer: Namer
+    vocabulary: Vocabulary
+
+    def subject(self, index: int, replies: Replies) -> Sighting:
+        postures = self._postures(replies)
+        seen = [Observation(None, name, None, share, name) for name, share in postures.items()]
+        for posture in ("lying", "sitting"):
+            seen += self._supports(posture, postures[posture], replies[f"{posture}_on"])
+        seen += self._actions(replies)
+        traits: list[Trait] = []
+        if "holding" in replies:
+            holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
+            seen += self._things("holding", replies["holding"], 0.25 + 0.75 * holds)
+            seen = _with_uses(seen, self._things("using", replies["using"], 0.5 + 0.4 * holds))
+            traits += self._colours(replies["holding"])
+        for text, probability in replies.get("clothing", ())[:1]:
+            if self.namer.thing(text):
+                traits.append(Trait(None, "clothing", text.lower(), _noun_confidence(probability)))
+        return Sighting(index, tuple(seen), tuple(traits))
+
+    def scene(self, replies: Replies, detections: Sequence[Detection]) -> Sighting:
+        found = {
+            name: self._pooled(replies[name]) for name in ("place", "contents", "main", "litter")
+        }
+        places = [(n, c) for n, c in found["place"].items() if names().kinds.get(n) == "place"]
+        things = {**found["contents"], **found["main"]}
+        # Only the detector vouches for people, and a thing it boxes needs no second mention.
+        skipped = {"person", *(self.namer.label(d.label) for d in detections)}
+        named = [
+            (n, c)
+            for n, c in things.items()
+            if n not in skipped and names().kinds.get(n) not in ("place", "surface")
+        ]
+        seen = [
+            Observation(name, "present", None, _phrase_confidence(probability), text)
+            for name, (text, probability) in places[:1] + named
+            if probability >= _SCENERY
+        ]
+        ground = (
+            "road" if any(d.label in kinds.CARS and d.score > 0.9 for d in detections) else "floor"
+        )
+        seen += [
+            Observation(name, "on", ground, _noun_confidence(probability), text)
+            for name, (text, probability) in found["litter"].items()
+            if probability >= _LITTER and name not in ("person", ground)
+        ]
+        if (wet := replies["surface"][0].probability) >= _WET:
+            seen.append(Observation(ground, "wet", None, _phrase_confidence(wet), "wet"))
+        seen += self._states(replies, {observation.subject for observation in seen})
+        own = synonyms(self.vocabulary.objects)
+        seen += [
+            Observation(n, "present", None, s, n)
+            for n, s in _own_shares(replies, "own_object", own)
+        ]
+        return Sighting(
+            None, tuple(seen), tuple(self._colours([*replies["contents"], *replies["main"]]))
+        )
+
+    def _postures(self, replies: Replies) -> dict[str, float]:
+        shares = dict.fromkeys(POSTURES, 0.0)
+        for completions in (replies["posture"], replies["movement"]):
+            for text, _ in completions:
+                shares[{"seated": "sitting", "laying": "lying"}.get(text, text)] += (
+                    _share(completions, text) / 2
+                )
+        return shares
+
+    def _supports(
+        self, posture: str, share: float, completions: Sequence[Completion]
+    ) -> Iterator[Observation]:
+        """The likeliest thing to lie or sit on. A rug is on the floor, so it counts as the floor."""
+        floored = [
+            c._replace(text="floor") if c.text in ("rug", "carpet", "mat") else c
+            for c in completions
+        ]
+        total = sum(completion.probability for completion in completions)
+        for name, (text, probability) in list(self._pooled(floored).items())[:1]:
+            if share >= 1 / len(POSTURES):
+                yield Observation(
+                    None,
+                    f"{posture} on",
+                    name,
+                    share * probability / total,
+                    f"{posture} on the {text}",
+                )
+
+    def _actions(self, replies: Replies) -> Iterator[Observation]:
+        pooled: dict[tuple[str, str | None], list[Completion]] = defaultdict(list)
+        for completion in replies["doing"]:
+            if action := self.namer.action(completion.text):
+                thing = action.thing.name if action.thing else None
+                bare = action.predicate in (
+                    *POSTURES,
+                    "holding",
+                    "using",
+                    "wearing",
+                    "near",
+                    "in",
+                    "on",
+                )
+                # A crop shows too little to say who else is there, or what place this is.
+                if (thing or not bare) and names().kinds.get(thing or "") not in (
+                    "person",
+                    "place",
+                ):
+                    pooled[action.predicate, thing].append(completion)
+        for (predicate, thing), said in pooled.items():
+            confidence = _phrase_confidence(sum(completion.probability for completion in said))
+            yield Observation(None, predicate, thing, confidence, said[0].text)
+        own = synonyms((*self.vocabulary.actions, *self.vocabulary.relations))
+        for predicate, share in _own_shares(replies, "own_action", own):
+            if (targets := replies.get(f"relation:{predicate}")) is None:
+                yield Observation(None, predicate, None, share, predicate)
+            else:
+                yield from self._things(predicate, targets, share)
+
+    def _things(
+        self, predicate: str, completions: Sequence[Completion], trust: float
+    ) -> Iterator[Observation]:
+        for name, (text, probability) in self._pooled(completions).items():
+            if names().kinds.get(name) not in ("person", "place"):
+                yield Observation(
+                    None,
+                    predicate,
+                    name,
+                    trust * _noun_confidence(probability),
+                    f"{predicate} {text}",
+                )
+
+    def _states(self, replies: Replies, named: set[str | None]) -> Iterator[Observation]:
+        for thing in (key.partition(":")[2] for key in replies if key.startswith("open:")):
+            lead = _share(replies[f"open:{thing}"], "Yes") - _share(
+                replies[f"closed:{thing}"], "Yes"
+            )
+            if abs(lead) >= _STATE_MARGIN and (thing != "door" or thing in named):
+                is_open = 1 / (1 + math.exp(-lead / (2 * _STATE_MARGIN)))
+                yield Observation(self.namer.label(thing), "open", None, is_open, "open")
+                yield Observation(self.namer.label(thing), "closed", None, 1 - is_open, "closed")
+
+    def _colours(self, completions: Iterable[Completion]) -> Iterator[Trait]:
+        for text, probability in completions:
+            if (thing := self.namer.thing(text)) and thing.colour and thing.name != "person":
+                yield Trait(thing.name, "colour", thing.colour, _phrase_confidence(probability))
+
+    def _pooled(self, completions: Iterable[Completion]) -> dict[str, Completion]:
+        """By the thing named, likeliest first: "phone" and "black smartphone" add up."""
+        pooled: dict[str, Completion] = {}
+        for text, probability in completions:
+            if thing := self.namer.thing(text):
+                first = pooled.get(thing.name, Completion(text, 0))
+                pooled[thing.name] = first._replace(probability=first.probability + probability)
+        return dict(sorted(pooled.items(), key=lambda item: -item[1].probability))
+
+
+def _with_uses(seen: list[Observation], uses: Iterable[Observation]) -> list[Observation]:
+    """ "Using" is vague, so it backs up what else is said of a thing, where anything is."""
+    backing = {use.object: use for use in uses}
+    backed = [
+        o._replace(
+            confidence=1 - (1 - o.confidence) * (1 - backing[o.object].confidence * _BACKING)
+        )
+        if o.object in backing
+        else o
+        for o in seen
+    ]
+    said = {observation.object for observation in seen}
+    return backed + [use for thing, use in backing.items() if thing not in said]
+
+
+def _share(completions: Sequence[Completion], text: str) -> float:
+    return dict(completions)[text] / (sum(c.probability for c in completions) or 1)
+
+
+def _own_shares(replies: Replies, probe: str, own: Iterable[str]) -> list[tuple[str, float]]:
+    shares = ((name, _share(replies[probe], name)) for name in own)
+    return [(name, share) for name, share in shares if share >= _OWN_SHARE]

@@ -1,0 +1,103 @@
+"""Observations into facts, with no model."""
+
+import math
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sgraph.extract.assembly import assemble
+from sgraph.extract.observations import Look, Observation, Sighting, Trait
+from sgraph.graph import POSTURES, Window
+from sgraph.models.detector import Detection
+
+LEFT = Detection("person", 0.99, 0.1, 0.2, 0.3, 0.9)
+RIGHT = Detection("person", 0.99, 0.7, 0.2, 0.9, 0.9)
+
+
+def sighting(index, *said, traits=()):
+    parts = [(text.partition(":")[0], text.partition(":")[2] or None) for text in said]
+    return Sighting(index, tuple(Observation(None, *part, 0.9, "so") for part in parts), traits)
+
+
+def build(looks, end_s, lead_s=math.inf):
+    return assemble(looks, Window(0, end_s), 1.0, lead_s, str)
+
+
+def spans(frames, predicate, times_s=None, **options):
+    times_s = times_s or range(len(frames))
+    looks = [
+        Look(t, (LEFT,), (sighting(0, *said),)) for t, said in zip(times_s, frames, strict=True)
+    ]
+    facts = build(looks, times_s[-1] + 1, **options)[1]
+    return [(f.start_s, f.end_s) for f in facts if f.predicate == predicate]
+
+
+def test_repeats_merge_and_changes_become_actions():
+    empty, full = ["standing"], ["standing", "holding:cup"]
+    frames = [empty] * 3 + [full, full, empty, full, full] + [empty] * 3
+    assert spans(frames, "standing") == [(0, 11)]
+    assert spans(frames, "holding") == [(2.5, 7.5)]
+    assert spans(frames, "took") == [(2, 3)]
+    assert spans(frames, "put down") == [(7, 8)]
+
+
+def test_holding_from_start_to_end_is_no_action():
+    frames = [["standing", "holding:cup"]] * 4
+    assert spans(frames, "took") == spans(frames, "put down") == []
+
+
+def test_flicker_goes_but_a_last_frame_and_a_long_still_stay():
+    up, down = ["standing"], ["lying"]
+    assert spans([up, up, down, up, up], "lying") == []
+    assert spans([up, up, up, down], "lying") == [(2.5, 4)]
+    assert spans([up, up, down, up, up], "lying", [0, 1, 2, 600, 601], lead_s=0.5) == [(1.5, 599.5)]
+
+
+def test_two_people_keep_their_own_facts_and_attributes():
+    red = (Trait(None, "clothing", "red shirt", 0.9),)
+    seen = (sighting(0, "standing", "holding:cup", traits=red), sighting(1, "sitting"))
+    entities, facts = build([Look(t, (LEFT, RIGHT), seen) for t in range(3)], 3)
+    said = {(f.subject, f.predicate) for f in facts if f.predicate != "present"}
+    assert said == {("person_1", "standing"), ("person_1", "holding"), ("person_2", "sitting")}
+    assert [e.attributes for e in entities if e.label == "person"] == [
+        {"clothing": "red shirt"},
+        {},
+    ]
+
+
+def test_facts_end_when_someone_leaves():
+    there = [Look(t, (LEFT,), (sighting(0, "standing"),)) for t in range(3)]
+    facts = build([*there, *(Look(t) for t in range(3, 20))], 20)[1]
+    assert max(fact.end_s for fact in facts) <= 3
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.floats(0.2, 30),
+            st.sampled_from(POSTURES),
+            st.sampled_from(["holding:cup", "sitting on:bed", "eating"]),
+        ),
+        min_size=1,
+        max_size=25,
+    )
+)
+def test_postures_tile_the_clip_and_no_fact_overlaps_itself(steps):
+    looks, time_s = [], 0.0
+    for gap_s, *said in steps:
+        looks.append(Look(time_s, (LEFT,), (sighting(0, *said),)))
+        time_s = round(time_s + gap_s, 3)
+    facts = build(looks, time_s)[1]
+    postures = [fact for fact in facts if fact.predicate in POSTURES]
+    assert (postures[0].start_s, postures[-1].end_s) == (0, time_s)
+    assert all(one.end_s == other.start_s for one, other in pairwise(postures))
+    assert all(0 <= fact.start_s <= fact.end_s <= time_s for fact in facts)
+    for predicate in ("holding", "eating", "sitting on"):
+        same = [fact for fact in facts if fact.predicate == predicate]
+        assert all(one.end_s <= other.start_s for one, other in pairwise(same))
+    for seat in (fact for fact in facts if fact.predicate == "sitting on"):
+        assert any(
+            p.predicate == "sitting" and p.start_s <= seat.start_s and seat.end_s <= p.end_s
+            for p in postures
+        )
