@@ -15,6 +15,8 @@ from sgraph.video.types import Video
 
 _CONTAINERS = {"mov": "video/mp4", "matroska": "video/webm"}
 _CODECS = ("h264", "hevc", "vp8", "vp9", "av1")
+# The page shows times in tenths of a second.
+_MAX_LEAD_S = 0.1
 # A copy is for checking facts, so it gives up some detail to be ready sooner.
 COPY_SIDE = 960
 COPY_FPS = 15
@@ -40,6 +42,10 @@ def native_type(video: Video) -> str | None:
     with open_container(video.path) as container:
         stream, *others = container.streams.video
         if others or stream.codec_context.codec.canonical_name not in _CODECS:
+            return None
+        # Where an edit starts inside a frame, players count the rest of that frame, and we do not.
+        lead_s = float((stream.duration or 0) * track.time_base) - video.duration_s
+        if lead_s > _MAX_LEAD_S and next(container.demux(stream)).is_discard:
             return None
         return _CONTAINERS.get(container.format.name.split(",")[0])
 

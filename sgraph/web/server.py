@@ -28,6 +28,8 @@ class Server:
                 f"cannot listen on {host} port {port}: {error.strerror}; "
                 "give another --port or --host"
             ) from error
+        # asyncio sets this only on sockets of its own. Without it, small replies wait for an ACK.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         name = f"[{host}]" if is_v6 else host
         name = socket.gethostname() if host in ("", "0.0.0.0", "::") else name
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"

@@ -102,6 +102,7 @@ def test_an_hour_with_thousands_of_facts_is_shown_a_stretch_at_a_time(page, api,
     expect(page.locator("h1")).to_contain_text(HOSTILE)
     expect(page.locator(".notice")).to_contain_text("no video")
     assert page.locator(".bar").count() < 400
+    expect(page.locator(".bar.now").first).to_be_in_viewport()
     page.get_by_label("Length shown").select_option(label="Whole clip")
     expect(page.locator(".timeline")).to_contain_text("left out")
     page.get_by_label("Filter facts").fill("car 1199 turning")

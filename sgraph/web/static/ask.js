@@ -9,19 +9,27 @@ const EVIDENCE_SHOWN = 6;
 
 export function askPanel(scene) {
   const question = el("input", {
-    type: "text", required: true, maxLength: 2000, ariaLabel: "Question",
+    type: "text",
+    required: true,
+    maxLength: 2000,
+    ariaLabel: "Question",
     placeholder: "Ask about this clip",
     title: "To offer choices: question | one | other",
   });
   // The model loads while the question is typed. If it cannot, the question reports why.
-  question.addEventListener("input", () => call(address(["model"]), "POST").catch(() => {}), { once: true });
+  question.addEventListener("input", () => call(address(["model"]), "POST").catch(() => {}), {
+    once: true,
+  });
   const compare = checkbox("Compare with frames", {});
   compare.title = "Also let the model answer from the video alone, without the graph";
   compare.hidden = !scene.clip.path;
   const submit = el("button.primary", {}, "Ask");
   const answers = el("div.answers", { ariaLive: "polite" });
   const [main] = scene.entities.values();
-  const ideas = ["What happens in this clip?", ...(main ? [`What is the ${main.label} doing?`] : [])];
+  const ideas = [
+    "What happens in this clip?",
+    ...(main ? [`What is the ${main.label} doing?`] : []),
+  ];
   const suggest = (text) => () => {
     question.value = text;
     submit.click();
@@ -31,7 +39,9 @@ export function askPanel(scene) {
     event.preventDefault();
     const [text, ...choices] = question.value.split("|").map((part) => part.trim());
     const modes = compare.firstChild.checked ? ["graph", "direct"] : ["graph"];
-    const cards = modes.map(() => el("div.answer", {}, waiting("Working… The first answer also loads the model.")));
+    const cards = modes.map(() =>
+      el("div.answer", {}, waiting("Working… The first answer also loads the model.")),
+    );
     fill(answers, cards);
     submit.disabled = true;
     for (const [index, mode] of modes.entries()) {
@@ -50,7 +60,11 @@ export function askPanel(scene) {
     {},
     el("div.heading", {}, el("h2", {}, "Ask"), compare),
     el("form", { onsubmit: ask }, question, submit),
-    el("div.actions.ideas", {}, ideas.map((text) => el("button", { onclick: suggest(text) }, text))),
+    el(
+      "div.actions.ideas",
+      {},
+      ideas.map((text) => el("button", { onclick: suggest(text) }, text)),
+    ),
     answers,
   );
 }
@@ -70,7 +84,11 @@ function answerCard(scene, answer) {
     );
   return [
     el("p.reply", {}, answer.answer ?? "Not seen in this clip."),
-    el("small", {}, joined(SOURCES[mode], `${percent(confidence)} sure`, `${seconds.toFixed(1)} s`)),
+    el(
+      "small",
+      {},
+      joined(SOURCES[mode], `${percent(confidence)} sure`, `${seconds.toFixed(1)} s`),
+    ),
     paged(el("div.proofs"), proofs, draw, EVIDENCE_SHOWN),
   ];
 }

@@ -1,12 +1,11 @@
 // Named boxes over the picture.
 
 import { el, fill } from "./dom.js";
+import { MOST_FEATURED, featured } from "./scene.js";
 
 // Frames are sampled where things move, so across a long gap a box rests and then moves late.
 const GLIDE_S = 1;
 const LINGER_S = 0.3;
-// In a crowd, the lesser entities get a faint box that shows its name on hover.
-const MOST_NAMED = 6;
 
 export function boxLayer(scene) {
   const layer = el("div.boxes");
@@ -21,14 +20,21 @@ export function boxLayer(scene) {
     return (presences.get(id) ?? [track]).some((stretch) => scene.holds(stretch));
   }
 
-  function draw(entity, place) {
+  function draw(entity, isNamed) {
     const [left, top, right, bottom] = boxAt(entity.boxes, scene.time_s);
     const inset = [top, 1 - right, 1 - bottom, left].map((side) => `${side * 100}%`).join(" ");
-    const spec = `div.box${place < MOST_NAMED ? "" : ".minor"}${top > 0.06 ? ".roomy" : ""}`;
+    const spec = `div.box${isNamed ? "" : ".minor"}${top > 0.06 ? ".roomy" : ""}`;
     return el(spec, { style: { inset, "--colour": entity.colour } }, el("span", {}, entity.name));
   }
 
-  scene.on("time", () => fill(layer, tracked.filter(isThere).map(draw).reverse()));
+  scene.on("time facts", () => {
+    const there = tracked.filter(isThere).reverse();
+    const named = there.length > MOST_FEATURED && featured(scene.current());
+    fill(
+      layer,
+      there.map((entity) => draw(entity, !named || named.has(entity.id))),
+    );
+  });
   return layer;
 }
 

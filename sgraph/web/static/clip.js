@@ -10,7 +10,12 @@ import { Scene } from "./scene.js";
 import { timelinePanel } from "./timeline.js";
 import { clock, count, date, joined } from "./words.js";
 
-const FORMATS = { json: "Graph file (JSON)", csv: "Spreadsheet (CSV)", graphml: "GraphML", vtt: "Subtitles (WebVTT)" };
+const FORMATS = {
+  json: "Graph file (JSON)",
+  csv: "Spreadsheet (CSV)",
+  graphml: "GraphML",
+  vtt: "Subtitles (WebVTT)",
+};
 // Browsers limit how often the address may change.
 const LINK_EVERY_MS = 400;
 
@@ -29,7 +34,14 @@ export async function clipView(id, params, show, signal) {
   show(
     heading(scene),
     scene.clip.notes.map((note) => el("p.note", {}, `Note: ${note}`)),
-    el("div.clip", {}, playerPanel(scene, signal), graphPanel(scene, signal), timelinePanel(scene), side),
+    el(
+      "div.clip",
+      {},
+      playerPanel(scene, signal),
+      graphPanel(scene, signal),
+      timelinePanel(scene),
+      side,
+    ),
   );
   scene.seek(Number(params.get("t")) || 0);
   keepLink(scene, signal);
@@ -76,16 +88,33 @@ function heading(scene) {
   const formats = Object.entries(FORMATS).map(([format, text]) =>
     el("a", { href: address(["clips", clip.id, "export"], { format }), download: "" }, text),
   );
-  const menu = el("details.menu", {}, el("summary.button", {}, "Export"), el("div.panel", {}, formats));
+  const menu = el(
+    "details.menu",
+    {},
+    el("summary.button", {}, "Export"),
+    el("div.panel", {}, formats),
+  );
   menu.lastChild.onclick = () => (menu.open = false);
   menu.onkeydown = ({ key }) => void (key === "Escape" && (menu.open = false));
   return [
     el(
       "div.heading",
       {},
-      el("h1", {}, el("a.quiet", { href: "#/" }, "Clips / "), clip.name, " ", el("small", {}, about)),
-      el("div.actions", {}, el("button", { onclick: copyLink }, "Copy link"), menu,
-        el("button", { onclick: remove }, "Remove")),
+      el(
+        "h1",
+        {},
+        el("a.quiet", { href: "#/" }, "Clips / "),
+        clip.name,
+        " ",
+        el("small", {}, about),
+      ),
+      el(
+        "div.actions",
+        {},
+        el("button", { onclick: copyLink }, "Copy link"),
+        menu,
+        el("button", { onclick: remove }, "Remove"),
+      ),
     ),
     problems,
   ];

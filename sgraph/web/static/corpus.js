@@ -27,8 +27,10 @@ function welcome() {
     {},
     el("img", { src: "/static/icon.svg", alt: "" }),
     el("h1", {}, "Drop a video here"),
-    hint("sgraph watches it once and notes who did what, and when. Then you can search it, ",
-      "ask about it and jump to the evidence."),
+    hint(
+      "sgraph watches it once and notes who did what, and when. Then you can search it, ",
+      "ask about it and jump to the evidence.",
+    ),
     el("button.primary", { onclick: chooseFiles }, "Choose a video"),
     hint("For a whole folder, run ", el("code", {}, "sgraph ingest FOLDER"), " and reload."),
   );
@@ -39,7 +41,10 @@ function card(href, picture, title, detail) {
 }
 
 function clipGrid(clips, events) {
-  const open = Map.groupBy(events.filter((e) => e.verdict !== "dismissed"), (e) => e.clip);
+  const open = Map.groupBy(
+    events.filter((e) => e.verdict !== "dismissed"),
+    (e) => e.clip,
+  );
   const draw = (clip) => {
     const picture = thumbnail(
       clip.path && address(["clips", clip.id, "poster"]),
@@ -47,10 +52,20 @@ function clipGrid(clips, events) {
       open.has(clip) && el("span.flag", {}, count(open.get(clip).length, "event")),
     );
     const size = clip.path ? clip.width && `${clip.width}×${clip.height}` : "graph only";
-    return card(clipLink(clip), picture, clip.clip, joined(clip.camera, date(clip.recorded_at)) || size);
+    return card(
+      clipLink(clip),
+      picture,
+      clip.clip,
+      joined(clip.camera, date(clip.recorded_at)) || size,
+    );
   };
   const heading = el("h1", {}, "Clips ", el("small", {}, String(clips.length)));
-  return el("section", {}, el("div.heading", {}, heading), paged(el("div.cards"), clips, draw, PAGE));
+  return el(
+    "section",
+    {},
+    el("div.heading", {}, heading),
+    paged(el("div.cards"), clips, draw, PAGE),
+  );
 }
 
 function eventList(events) {
@@ -97,7 +112,10 @@ function moments(text, found) {
         frameAddress(moment.clip, (moment.start_s + moment.end_s) / 2, 480),
         el("span.stamp", {}, span(moment)),
       ),
-      moment.evidence.slice(0, 2).map((fact) => sentence(fact)).join(", "),
+      moment.evidence
+        .slice(0, 2)
+        .map((fact) => sentence(fact))
+        .join(", "),
       joined(moment.clip.clip, `match ${percent(moment.score)}`),
     );
   return el(

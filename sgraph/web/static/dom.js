@@ -5,7 +5,8 @@ export function el(spec, props = {}, ...children) {
   const node = document.createElement(tag);
   node.classList.add(...classes);
   for (const [key, value] of Object.entries(props)) {
-    if (key === "style") for (const entry of Object.entries(value)) node.style.setProperty(...entry);
+    if (key === "style")
+      for (const entry of Object.entries(value)) node.style.setProperty(...entry);
     else node[key] = value;
   }
   return fill(node, ...children);

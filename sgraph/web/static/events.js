@@ -28,7 +28,11 @@ function eventItem(scene, event) {
     body.hidden = scene.eventId !== event.id;
     summary.ariaExpanded = String(!body.hidden);
     if (body.hidden || body.firstChild) return;
-    fill(body, verdictButtons(scene, event, () => fill(tag, verdictTag(event))), reasons(scene, event));
+    fill(
+      body,
+      verdictButtons(scene, event, () => fill(tag, verdictTag(event))),
+      reasons(scene, event),
+    );
   }
   scene.on("select", () => {
     update();
@@ -40,14 +44,16 @@ function eventItem(scene, event) {
 
 function verdictButtons(scene, event, onChange) {
   const problems = el("div");
-  const buttons = Object.entries({ confirmed: "Confirm", dismissed: "Dismiss" }).map(([value, text]) =>
-    el(`button.${value}`, { value, onclick: () => judge(value) }, text),
+  const buttons = Object.entries({ confirmed: "Confirm", dismissed: "Dismiss" }).map(
+    ([value, text]) => el(`button.${value}`, { value, onclick: () => judge(value) }, text),
   );
   const press = () => buttons.forEach((b) => (b.ariaPressed = String(b.value === event.verdict)));
   async function judge(value) {
     const verdict = value === event.verdict ? null : value;
     try {
-      event.verdict = (await call(address(["events", event.id, "verdict"]), "PUT", { verdict })).verdict;
+      event.verdict = (
+        await call(address(["events", event.id, "verdict"]), "PUT", { verdict })
+      ).verdict;
       fill(problems);
     } catch (error) {
       fill(problems, failure(error));
@@ -57,28 +63,60 @@ function verdictButtons(scene, event, onChange) {
     scene.emit("verdict");
   }
   press();
-  const report = el("a.button", { href: address(["events", event.id, "report"]), download: "" }, "Save report");
+  const report = el(
+    "a.button",
+    { href: address(["events", event.id, "report"]), download: "" },
+    "Save report",
+  );
   return [el("div.actions", {}, buttons, report), problems];
 }
 
 function reasons(scene, event) {
-  const chip = (id) => id && el("span.chip", { style: { "--colour": scene.colour(id) } }, scene.name(id));
+  const chip = (id) =>
+    id && el("span.chip", { style: { "--colour": scene.colour(id) } }, scene.name(id));
   const step = (start_s, ...content) =>
-    el("li", {}, el("button", { onclick: () => scene.seek(start_s) }, el("time", {}, clock(start_s)), content));
+    el(
+      "li",
+      {},
+      el("button", { onclick: () => scene.seek(start_s) }, el("time", {}, clock(start_s)), content),
+    );
   const link = (fact) =>
-    step(fact.start_s, chip(fact.subject),
-      el(fact.object ? "span.arrow" : "span", {}, spaced(fact.predicate)), chip(fact.object));
+    step(
+      fact.start_s,
+      chip(fact.subject),
+      el(fact.object ? "span.arrow" : "span", {}, spaced(fact.predicate)),
+      chip(fact.object),
+    );
   const path = ({ facts, score }) =>
-    el("ol.path", {}, facts.map(link),
-      step(event.start_s, el("b", {}, titled(event.kind)), el("small", {}, `score ${score.toFixed(2)}`)));
+    el(
+      "ol.path",
+      {},
+      facts.map(link),
+      step(
+        event.start_s,
+        el("b", {}, titled(event.kind)),
+        el("small", {}, `score ${score.toFixed(2)}`),
+      ),
+    );
 
   const chains = el("div", {}, waiting("Looking…"));
   call(address(["clips", scene.clip.id, "why"], { event: event.id })).then(
     (why) =>
-      fill(chains, why.chains.map(path), hint(why.chains.length
-        ? "These came before it, which does not show that they caused it."
-        : "Nothing in the graph came before it.")),
+      fill(
+        chains,
+        why.chains.map(path),
+        hint(
+          why.chains.length
+            ? "These came before it, which does not show that they caused it."
+            : "Nothing in the graph came before it.",
+        ),
+      ),
     (error) => fill(chains, failure(error)),
   );
-  return [el("h3", {}, "Evidence"), el("ol", {}, event.evidence.map(link)), el("h3", {}, "What led up to it"), chains];
+  return [
+    el("h3", {}, "Evidence"),
+    el("ol", {}, event.evidence.map(link)),
+    el("h3", {}, "What led up to it"),
+    chains,
+  ];
 }

@@ -1,12 +1,12 @@
 // The scene graph at the playhead.
 
 import { el, hint } from "./dom.js";
+import { ends, featured } from "./scene.js";
 import cytoscape from "./vendor/cytoscape-3.35.1.min.js";
 import { clock, sentence, spaced } from "./words.js";
 
 // Past these, labels run into each other.
-const MOST_NODES = 8;
-const MOST_EDGES = 9;
+const MOST_EDGES = 6;
 const MOST_WORDS = 2;
 const MOST_LETTERS = 26;
 // Enough for an edge to pass the entity in the middle.
@@ -51,37 +51,45 @@ export function graphPanel(scene, signal) {
 }
 
 function elements(scene, facts) {
-  const surest = facts.toSorted((a, b) => scene.interest(b) - scene.interest(a));
-  const kept = new Set();
-  const ends = (fact) => [fact.subject, fact.object ?? fact.subject];
-  for (const fact of [...surest.filter((f) => f.object), ...surest]) {
-    if (new Set([...kept, ...ends(fact)]).size <= MOST_NODES) ends(fact).forEach((id) => kept.add(id));
-  }
+  const kept = featured(facts);
   const short = (text) => (text.length > MOST_LETTERS ? `${text.slice(0, MOST_LETTERS)}…` : text);
-  const words = (some) => [...new Set(some.map((f) => short(spaced(f.predicate))))].slice(0, MOST_WORDS);
+  const words = (some) =>
+    [...new Set(some.map((f) => short(spaced(f.predicate))))].slice(0, MOST_WORDS);
   const rank = (id) => scene.entities.get(id).rank;
-  const nodes = [...kept].sort((a, b) => rank(a) - rank(b)).map((id) => {
-    const own = surest.filter((f) => f.subject === id && !f.object && f.predicate !== "present");
-    const lines = [short(scene.name(id)), ...words(own)];
-    return {
-      id: `n${rank(id)}`,
-      label: lines.join("\n"),
-      colour: scene.colour(id),
-      width: 22 + 7.2 * Math.max(...lines.map((line) => line.length)),
-      height: 13 + 16 * lines.length,
-      start_s: (own[0] ?? surest.find((fact) => ends(fact).includes(id))).start_s,
-    };
-  });
-  const links = surest.filter((fact) => fact.object && ends(fact).every((id) => kept.has(id)));
-  const pairs = [...Map.groupBy(links, (fact) => ends(fact).map(rank).join()).values()];
-  const edges = pairs.slice(0, MOST_EDGES).map((pair) => ({
+  const nodes = [...kept]
+    .sort((a, b) => rank(a) - rank(b))
+    .map((id) => {
+      const own = facts.filter((f) => f.subject === id && !f.object && f.predicate !== "present");
+      const lines = [short(scene.name(id)), ...words(own)];
+      return {
+        id: `n${rank(id)}`,
+        label: lines.join("\n"),
+        colour: scene.colour(id),
+        width: 22 + 7.2 * Math.max(...lines.map((line) => line.length)),
+        height: 13 + 16 * lines.length,
+        start_s: (own[0] ?? facts.find((fact) => ends(fact).includes(id))).start_s,
+      };
+    });
+  const links = facts.filter((fact) => fact.object && ends(fact).every((id) => kept.has(id)));
+  const pairs = legible([
+    ...Map.groupBy(links, (fact) => ends(fact).map(rank).sort().join()).values(),
+  ]);
+  const edges = pairs.map((pair) => ({
     source: `n${rank(pair[0].subject)}`,
     target: `n${rank(pair[0].object)}`,
     label: words(pair).join("\n"),
     start_s: pair[0].start_s,
   }));
   const shown = facts.filter((fact) => !fact.object && kept.has(fact.subject)).length;
-  return { nodes, edges, hidden: facts.length - shown - pairs.slice(0, MOST_EDGES).flat().length };
+  return { nodes, edges, hidden: facts.length - shown - pairs.flat().length };
+}
+
+/** One direction for each pair. In a tangle, only the links of the best-connected entity. */
+function legible(pairs) {
+  const oneWay = pairs.map((pair) => pair.filter((fact) => fact.subject === pair[0].subject));
+  if (oneWay.length <= MOST_EDGES) return oneWay;
+  const linksOf = (id) => oneWay.filter(([fact]) => fact.subject === id || fact.object === id);
+  return oneWay.map(([fact]) => linksOf(fact.subject)).sort((a, b) => b.length - a.length)[0];
 }
 
 /** A ring that fills the panel, with the best-connected entity in the middle if there is one. */
@@ -95,7 +103,9 @@ function arrange(cy) {
     around.add(node);
     node.neighborhood("node").forEach(walk);
   };
-  cy.nodes().sort((a, b) => a.degree() - b.degree()).forEach(walk);
+  cy.nodes()
+    .sort((a, b) => a.degree() - b.degree())
+    .forEach(walk);
   const ring = [...around];
   const [across, down] = [Math.max(cy.width() / 2 - 70, 150), Math.max(cy.height() / 2 - 40, 100)];
   const positions = (node) => {
@@ -105,7 +115,8 @@ function arrange(cy) {
   };
   cy.layout({ name: "preset", positions, padding: 14 }).run();
   for (const edge of hasHub ? cy.edges().difference(hub.connectedEdges()) : []) {
-    const steps = (ring.indexOf(edge.target()) - ring.indexOf(edge.source()) + ring.length) % ring.length;
+    const steps =
+      (ring.indexOf(edge.target()) - ring.indexOf(edge.source()) + ring.length) % ring.length;
     if (Math.min(steps, ring.length - steps) < ring.length * 0.35) continue;
     const bend = steps < ring.length / 2 ? -BEND : BEND;
     edge.style({ "curve-style": "unbundled-bezier", "control-point-distances": bend });
@@ -115,22 +126,47 @@ function arrange(cy) {
 function start(container, scene) {
   const css = getComputedStyle(container);
   const [text, line, paper] = ["--soft", "--edge", "--paper"].map((v) => css.getPropertyValue(v));
-  const label = { label: "data(label)", "text-wrap": "wrap", "font-family": css.fontFamily.replaceAll('"', "") };
+  const label = {
+    label: "data(label)",
+    "text-wrap": "wrap",
+    "font-family": css.fontFamily.replaceAll('"', ""),
+  };
   const node = {
-    ...label, shape: "round-rectangle", width: "data(width)", height: "data(height)",
-    "background-color": "data(colour)", color: "#fff", "font-size": 13, "line-height": 1.2,
+    ...label,
+    shape: "round-rectangle",
+    width: "data(width)",
+    height: "data(height)",
+    "background-color": "data(colour)",
+    color: "#fff",
+    "font-size": 13,
+    "line-height": 1.2,
     "text-valign": "center",
   };
   const edge = {
-    ...label, width: 1.5, "curve-style": "bezier", "control-point-step-size": 60, "line-color": line,
-    "target-arrow-shape": "triangle", "target-arrow-color": line, color: text, "font-size": 12,
-    "text-background-color": paper, "text-background-opacity": 1, "text-background-padding": 2,
+    ...label,
+    width: 1.5,
+    "curve-style": "straight",
+    "line-color": line,
+    "target-arrow-shape": "triangle",
+    "target-arrow-color": line,
+    color: text,
+    "font-size": 12,
+    "text-background-color": paper,
+    "text-background-opacity": 1,
+    "text-background-padding": 2,
     "text-events": "yes",
   };
   const cy = cytoscape({
-    container, maxZoom: 1.1, autounselectify: true,
-    userZoomingEnabled: false, userPanningEnabled: false, boxSelectionEnabled: false,
-    style: [{ selector: "node", style: node }, { selector: "edge", style: edge }],
+    container,
+    maxZoom: 1.1,
+    autounselectify: true,
+    userZoomingEnabled: false,
+    userPanningEnabled: false,
+    boxSelectionEnabled: false,
+    style: [
+      { selector: "node", style: node },
+      { selector: "edge", style: edge },
+    ],
   });
   cy.on("tap", "node, edge", ({ target }) => scene.seek(target.data("start_s")));
   return cy;

@@ -14,10 +14,18 @@ export function playerPanel(scene, signal) {
   const still = el("img", { alt: "The frame at the playhead", hidden: true });
   const boxes = boxLayer(scene);
   const notice = el("p.notice", { role: "status" });
-  const play = el("button.play", { ariaLabel: "Play", title: "Play (Space)", disabled: true, onclick: toggle });
+  const play = el("button.play", {
+    ariaLabel: "Play",
+    title: "Play (Space)",
+    disabled: true,
+    onclick: toggle,
+  });
   const time = el("span.time");
   const slider = el("input", {
-    type: "range", max: scene.length_s, step: "any", ariaLabel: "Playhead",
+    type: "range",
+    max: scene.length_s,
+    step: "any",
+    ariaLabel: "Playhead",
     oninput: () => scene.seek(slider.valueAsNumber),
   });
   const marks = scene.events.map((event) =>
@@ -44,7 +52,7 @@ export function playerPanel(scene, signal) {
   async function load(copy) {
     const url = (name) => address(["clips", clip.id, name], { copy });
     try {
-      for (let job; !signal.aborted && (job = await call(url("playback"), "POST")); ) {
+      for (let job; !signal.aborted && (job = await call(url("playback"), "POST"));) {
         notice.textContent = `Converting for playback, ${percent(job.progress)}. You can seek meanwhile.`;
         wantsStills = true;
         showStill();
@@ -56,7 +64,8 @@ export function playerPanel(scene, signal) {
     }
     if (signal.aborted) return;
     video.onerror = () => {
-      if (copy) notice.textContent = "The video stopped. Check that sgraph serve runs, then reload.";
+      if (copy)
+        notice.textContent = "The video stopped. Check that sgraph serve runs, then reload.";
       else load(true);
     };
     video.onloadedmetadata = () => {
@@ -94,7 +103,8 @@ export function playerPanel(scene, signal) {
     video.load();
   });
 
-  if (!clip.path) notice.textContent = "This clip is a graph with no video. Its facts are all here.";
+  if (!clip.path)
+    notice.textContent = "This clip is a graph with no video. Its facts are all here.";
   else if (clip.duration_s) load(false);
   else wantsStills = true;
 
@@ -102,7 +112,12 @@ export function playerPanel(scene, signal) {
   return el(
     "section.panel.player",
     { ariaLabel: "Video" },
-    el("div.stage", { style: shape }, el("div.picture", { onclick: toggle }, video, still, boxes), notice),
+    el(
+      "div.stage",
+      { style: shape },
+      el("div.picture", { onclick: toggle }, video, still, boxes),
+      notice,
+    ),
     el(
       "div.controls",
       {},
@@ -122,7 +137,8 @@ function shortcut(event, scene, toggle) {
   const far = event.shiftKey ? 10 : 1;
   const step_s = { ArrowLeft: -far, ArrowRight: far, ",": -0.1, ".": 0.1 }[key];
   if (step_s) scene.seek(scene.time_s + step_s);
-  else if (key === "k" || (key === " " && !target.matches("button, summary, [type=checkbox]"))) toggle();
+  else if (key === "k" || (key === " " && !target.matches("button, summary, [type=checkbox]")))
+    toggle();
   else return;
   event.preventDefault();
 }

@@ -1,11 +1,22 @@
 // One clip's graph and its playhead: what the panels of the clip view share.
 
 // Dark enough to carry white text.
-const COLOURS = ["#4055d8", "#0b8068", "#b85c00", "#9036b5", "#0e76a8", "#c2317a", "#5a7d12", "#7a5c43"];
+const COLOURS = [
+  "#4055d8",
+  "#0b8068",
+  "#b85c00",
+  "#9036b5",
+  "#0e76a8",
+  "#c2317a",
+  "#5a7d12",
+  "#7a5c43",
+];
 // A fact of one instant stays on show for this long.
 const INSTANT_S = 0.3;
 // Players report a time a little short of the one that they were sent to.
 const SLACK_S = 0.002;
+// Past this, names run into each other.
+export const MOST_FEATURED = 7;
 
 export class Scene extends EventTarget {
   time_s = 0;
@@ -23,7 +34,9 @@ export class Scene extends EventTarget {
       const weight = this.interest(fact) * (1 + fact.end_s - fact.start_s);
       weights.set(fact.subject, (weights.get(fact.subject) ?? 0) + weight);
     }
-    const busiest = graph.entities.toSorted((a, b) => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0));
+    const busiest = graph.entities.toSorted(
+      (a, b) => (weights.get(b.id) ?? 0) - (weights.get(a.id) ?? 0),
+    );
     this.entities = new Map(
       busiest.map((entity, rank) => {
         const colour = COLOURS[rank % COLOURS.length];
@@ -74,7 +87,21 @@ export class Scene extends EventTarget {
     return start_s <= now_s && (now_s < until_s || end_s >= this.length_s);
   }
 
+  /** The facts at the playhead, the most telling first. */
   current() {
-    return this.facts.filter((fact) => this.holds(fact));
+    const facts = this.facts.filter((fact) => this.holds(fact));
+    return facts.sort((a, b) => this.interest(b) - this.interest(a));
   }
+}
+
+export const ends = (fact) => [fact.subject, fact.object ?? fact.subject];
+
+/** The ids of the entities that get a place in the graph, and in a crowd, a name on the video. */
+export function featured(facts) {
+  let kept = new Set();
+  for (const fact of [...facts.filter(({ object }) => object), ...facts]) {
+    const more = new Set([...kept, ...ends(fact)]);
+    if (more.size <= MOST_FEATURED) kept = more;
+  }
+  return kept;
 }

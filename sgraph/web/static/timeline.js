@@ -8,6 +8,7 @@ const TICKS_S = [0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 2160
 // The first stretch is the longest that holds about this many facts.
 const READABLE_BARS = 400;
 const MOST_BARS = 3000;
+const RULER_PX = 24;
 
 export function timelinePanel(scene) {
   const whole_s = scene.length_s || 1;
@@ -17,11 +18,20 @@ export function timelinePanel(scene) {
     "select",
     { ariaLabel: "Length shown", hidden: stretches.length < 2, onchange: draw },
     stretches.map((s) =>
-      el("option", { value: s }, s === whole_s ? "Whole clip" : s < 60 ? `${s} s` : `${s / 60} min`),
+      el(
+        "option",
+        { value: s },
+        s === whole_s ? "Whole clip" : s < 60 ? `${s} s` : `${s / 60} min`,
+      ),
     ),
   );
   zoom.value = readable ?? stretches[0];
-  const filter = el("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter facts", oninput: draw });
+  const filter = el("input", {
+    type: "search",
+    placeholder: "Filter",
+    ariaLabel: "Filter facts",
+    oninput: draw,
+  });
   const unsure = checkbox(`Unsure (${scene.allFacts.length - scene.facts.length})`, {
     onchange: (event) => scene.showUnsure(event.target.checked),
   });
@@ -36,9 +46,19 @@ export function timelinePanel(scene) {
 
   function bar(spec, item, title, onclick) {
     const [left, right] = [share(item.start_s), scene.length_s ? share(item.end_s) : 1];
-    const style = { left: `${left * 100}%`, width: `${(right - left) * 100}%`, "--sure": item.confidence };
+    const style = {
+      left: `${left * 100}%`,
+      width: `${(right - left) * 100}%`,
+      "--sure": item.confidence,
+    };
     title = `${title}, ${span(item)}, ${percent(item.confidence)}`;
-    const node = el(spec, { style, title, ariaLabel: title, tabIndex: bars.length ? -1 : 0, onclick });
+    const node = el(spec, {
+      style,
+      title,
+      ariaLabel: title,
+      tabIndex: bars.length ? -1 : 0,
+      onclick,
+    });
     bars.push({ node, item });
     return node;
   }
@@ -56,7 +76,10 @@ export function timelinePanel(scene) {
     head.firstChild.title = head.firstChild.textContent;
     deeds.delete("present");
     const rows = [...deeds]
-      .sort(([, [a]], [, [b]]) => Boolean(a.object) - Boolean(b.object) || scene.interest(b) - scene.interest(a))
+      .sort(
+        ([, [a]], [, [b]]) =>
+          Boolean(a.object) - Boolean(b.object) || scene.interest(b) - scene.interest(a),
+      )
       .map(([text, some]) => row("div.row", text, factBars(some)));
     return el("div.entity", { style: { "--colour": scene.colour(id) } }, head, rows);
   }
@@ -99,11 +122,15 @@ export function timelinePanel(scene) {
       [...Map.groupBy(scene.events.filter(inView), (event) => event.kind)].map(eventRow),
       groups.sort((a, b) => rank(a) - rank(b)).map(entityRows),
       facts.length > MOST_BARS &&
-        hint(`${count(facts.length - MOST_BARS, "later fact")} left out. Filter, or show a shorter length.`),
+        hint(
+          `${count(facts.length - MOST_BARS, "later fact")} left out. Filter, or show a shorter length.`,
+        ),
       !facts.length &&
-        hint(scene.allFacts.length
-          ? "No facts to show here. Clear the filter, move the playhead or include unsure facts."
-          : "Nothing was recognised in this clip."),
+        hint(
+          scene.allFacts.length
+            ? "No facts to show here. Clear the filter, move the playhead or include unsure facts."
+            : "Nothing was recognised in this clip.",
+        ),
       playhead,
     );
     bars.find(({ item }) => item === focused)?.node.focus();
@@ -115,6 +142,19 @@ export function timelinePanel(scene) {
     for (const { node, item } of bars) node.classList.toggle("now", scene.holds(item));
   }
 
+  /** After a jump, scroll to what holds now, unless some of it is in sight. */
+  function reveal() {
+    const frame = sheet.parentNode.getBoundingClientRect();
+    const now = [...sheet.querySelectorAll(".now")];
+    const isInSight = (node) => {
+      const { top, bottom } = node.getBoundingClientRect();
+      return top >= frame.top + RULER_PX && bottom <= frame.bottom;
+    };
+    if (!now.length || now.some(isInSight)) return;
+    const { top } = now[0].closest(".entity, .alarm").getBoundingClientRect();
+    sheet.parentNode.scrollTop += top - frame.top - RULER_PX;
+  }
+
   // The bars are one stop for Tab, since there can be thousands.
   function step(event) {
     const move = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -124,8 +164,11 @@ export function timelinePanel(scene) {
     next.node.focus();
   }
 
-  scene.on("time", () => (bars && inView({ start_s: scene.time_s, end_s: scene.time_s }) ? mark() : draw()));
+  scene.on("time", () =>
+    bars && inView({ start_s: scene.time_s, end_s: scene.time_s }) ? mark() : draw(),
+  );
   scene.on("facts verdict", draw);
+  scene.on("seek", reveal);
   return el(
     "section.panel.timeline",
     {},
