@@ -115,7 +115,7 @@ export function playerPanel(scene, signal) {
     el(
       "div.stage",
       { style: shape },
-      el("div.picture", { onclick: toggle }, video, still, boxes),
+      el("div.picture", { onclick: toggle }, video, heldFrame(video), still, boxes),
       notice,
     ),
     el(
@@ -128,6 +128,22 @@ export function playerPanel(scene, signal) {
       checkbox("Sound", { onchange: (e) => (video.muted = !e.target.checked) }),
     ),
   );
+}
+
+/** After two seeks in quick succession, Chromium can leave the first one's frame on the screen. */
+function heldFrame(video) {
+  const canvas = el("canvas", { hidden: true });
+  function paint() {
+    canvas.hidden = !video.paused;
+    if (canvas.hidden) return;
+    [canvas.width, canvas.height] = [video.videoWidth, video.videoHeight];
+    canvas.getContext("2d").drawImage(video, 0, 0);
+  }
+  video.addEventListener("seeked", paint);
+  video.addEventListener("play", paint);
+  // The frame itself may arrive just after the seek has ended.
+  video.addEventListener("seeking", () => video.requestVideoFrameCallback?.(paint));
+  return canvas;
 }
 
 function shortcut(event, scene, toggle) {
