@@ -23,6 +23,7 @@ class Findings(NamedTuple):
     facts: list[Fact]
     """What the model should read, most relevant first."""
     wants_prose: bool = False
+    is_computed: bool = False
 
 
 def consult(question: Question, graph: Graph) -> Findings:
@@ -47,7 +48,9 @@ def consult(question: Question, graph: Graph) -> Findings:
     candidates = [candidate for candidate in candidates if candidate.text is not None]
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
     facts = [f for c in ranked if c.score >= ranked[0].score - _RIVAL for f in c.evidence]
-    return Findings(candidates, facts or _nearest_facts(inquiry))
+    return Findings(
+        candidates, facts or _nearest_facts(inquiry), is_computed=intent.asks in (*COMPUTED, "why")
+    )
 
 
 def _best_alternative(inquiry: Inquiry) -> list[Candidate]:

@@ -17,7 +17,8 @@ _STAMP = r"\d+(?::\d\d){1,2}(?:\.\d+)?"
 _TIME = rf"(?:{_STAMP}|{_AMOUNT}(?:(?: and)? {_AMOUNT})*|(?:second|minute|hour) \d+(?:\.\d+)?)"
 _ONE = rf"(?:about |around |the |t ?= ?)*({_TIME})(?: mark| in\b| into)?"
 _SPAN = re.compile(
-    rf"\b(?:between|from) (?:the )?({_STAMP}|{_AMOUNT}|\d+(?:\.\d+)?) ?(?:and|to|until|till|-) ?{_ONE}"
+    rf"\b(?:between|from) (?:the )?({_STAMP}|{_AMOUNT}|\d+(?:\.\d+)?)"
+    rf" ?(?:and|to|until|till|-) ?{_ONE}"
 )
 _EDGE = re.compile(
     rf"\b(?:(?:in|during|within|over) )?the (first|opening|last|final) ({_TIME}|{_UNIT})"

@@ -25,13 +25,14 @@ VERSION = 1
 READS_GRAPH, READS_VIDEO = ("graph", "hybrid"), ("direct", "hybrid")
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
-TRUST = {"graph": 0.3, "hybrid": 1.0, "direct": 1.0, "blind": 1.0}
+_TRUST = {"graph": 0.3, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}
+# Log-odds into calibrated ones: given facts are surer than they score, and seen facts less sure.
+_GIVEN, _SEEN = 1.5, 0.55
 _HYBRID_FRAMES = 3
 _REPLY_TOKENS = 64
 _REASONING_TOKENS = 192
 # Parts of an open answer are listed if they are at least this likely beside the best.
 _ALSO = 0.5
-_MOST_PARTS = 3
 _NOT_SEEN_CONFIDENCE = 0.8
 
 
@@ -96,8 +97,8 @@ def answer(
         reader = _Reader(model, images, f"{reader.text}\n{reasoning}")
     if question.choices:
         result = _choose(reader, question.choices, findings, mode)
-    elif mode == "graph" and findings and not (findings.wants_prose and findings.facts):
-        result = _state(reader, findings)
+    elif findings and _graph_answers(findings, mode):
+        result = _state(reader, findings, mode)
     else:
         result = _write(reader, findings, mode)
     return result.model_copy(
@@ -113,9 +114,10 @@ def _choose(
     reader: _Reader, choices: Sequence[str], findings: Findings | None, mode: Mode
 ) -> Answer:
     scores, text = reader.score(WORDS["choose"], WORDS["choice_opening"], LETTERS[: len(choices)])
-    scores *= TRUST[mode]
+    scores *= _TRUST[mode]
     if findings:
         scores += [candidate.score for candidate in findings.candidates]
+        scores *= _GIVEN if all(fact.confidence == 1 for fact in findings.facts) else _SEEN
     best = int(scores.argmax())
     return Answer(
         answer=choices[best],
@@ -127,23 +129,30 @@ def _choose(
     )
 
 
-def _state(reader: _Reader, findings: Findings) -> Answer:
+def _graph_answers(findings: Findings, mode: Mode) -> bool:
+    """Frames can show what the graph missed, but a few of them cannot count or time anything."""
+    if mode == "hybrid":
+        return findings.is_computed and bool(findings.candidates)
+    return not (findings.wants_prose and findings.facts)
+
+
+def _state(reader: _Reader, findings: Findings, mode: Mode) -> Answer:
     """The model ranks what the graph offers, and how far it agrees moves the confidence."""
     candidates = findings.candidates
     options = [candidate.text or "" for candidate in candidates] or ["yes"]
     scores, text = reader.score("", WORDS["choice_opening"], [*options, WORDS["not_seen"]])
-    scores *= TRUST["graph"]
+    scores *= _TRUST["graph"]
     if not candidates:
         confidence = _shift(_NOT_SEEN_CONFIDENCE, 0.1 * (scores[1] - scores[0]))
-        return Answer(answer=None, confidence=confidence, mode="graph", prompt=text)
+        return Answer(answer=None, confidence=confidence, mode=mode, prompt=text)
     own = np.array([candidate.score for candidate in candidates])
     ranked = [i for i in np.argsort(-own - scores[:-1]) if own[i] >= own.max() + math.log(_ALSO)]
-    parts = [candidates[index] for index in ranked[:_MOST_PARTS]]
+    parts = [candidates[index] for index in ranked]
     agreement = scores[:-1].max() - scores[-1]
     return Answer(
         answer=", ".join(part.text or "" for part in parts),
         confidence=_shift(math.exp(parts[0].score), 0.1 * agreement),
-        mode="graph",
+        mode=mode,
         evidence=tuple(fact for part in parts for fact in part.evidence),
         prompt=text,
     )

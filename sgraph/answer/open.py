@@ -14,7 +14,7 @@ from sgraph.language.terms import KIND, Term, kind_of, terms
 _PLACING = frozenset(("on", "in", "at", "near", "under", "behind", "above", "in front of", "by"))
 # These say where things are, which is not what anyone is doing.
 _BACKGROUND = _PLACING | {"present", "touch", "approach", "wear"}
-_MOST = 6
+_MOST, _MOST_ACTIONS = 6, 3
 
 
 def open_candidates(inquiry: Inquiry) -> list[Candidate]:
@@ -47,7 +47,8 @@ def open_candidates(inquiry: Inquiry) -> list[Candidate]:
                 timing.presence(moment.occurrence, inquiry.span)
             )
             candidates.append(Candidate(text, score, evidence(reading, shown)))
-    return sorted(_without_repeats(candidates), key=lambda c: -c.score)[:_MOST]
+    most = _MOST_ACTIONS if "action" in intent.marks else _MOST
+    return sorted(_without_repeats(candidates), key=lambda c: -c.score)[:most]
 
 
 def _best_moment(inquiry: Inquiry, group: Held) -> tuple[Reading, Moment]:

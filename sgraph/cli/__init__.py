@@ -4,7 +4,18 @@ from typing import Any
 
 import click
 
-from sgraph.cli import asking, clips, demo, evaluate, events, files, ingest, queries, report, serving
+from sgraph.cli import (
+    asking,
+    clips,
+    demo,
+    evaluate,
+    events,
+    files,
+    ingest,
+    queries,
+    report,
+    serving,
+)
 from sgraph.cli.output import notice, show_notices
 from sgraph.errors import SgraphError, UsageError
 

@@ -11,7 +11,7 @@ from sgraph.cli.output import notice, out, plain, say
 from sgraph.graph import Event, Fact, Graph
 from sgraph.graph.times import clock_time
 
-_MOST_ROWS = 36
+_MOST_ROWS = 30
 
 
 def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> None:
@@ -34,7 +34,7 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
         busy = {subject for subject, what in rows if what != "present"}
         kept = [key for key in rows if key[1] != "present" or key[0] not in busy]
         kept = [key for key in kept if not key[1].startswith("near ")] or kept
-        kept.sort(key=lambda key: -sum(f.confidence * (1 + f.end_s - f.start_s) for f in rows[key]))
+        kept.sort(key=lambda key: -sum(map(_interest, rows[key])))
         rows = {key: rows[key] for key in rows if key in kept[:_MOST_ROWS]}
 
     length_s = max([clip.duration_s, *(fact.end_s for fact in graph.facts)])
@@ -67,6 +67,8 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
         name += f" ({', '.join(entity.attributes.values())})" if entity.attributes else ""
         if [what for what, _ in own] == ["present"]:
             add(name, own[0][1], "dim")
+        elif len(own) == 1:
+            add(f"{name} {own[0][0]}", own[0][1], "")
         elif own:
             table.add_row(Text(plain(name), "bold"))
             for what, facts in own:
@@ -77,6 +79,12 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
         notice(f"{hidden} minor or unsure facts are left out; --all shows them.")
     elif not graph.facts:
         say("Nothing was recognised in this clip.")
+
+
+def _interest(fact: Fact) -> float:
+    """Long and sure facts count most, and what is done counts more than what is there."""
+    plain_state = fact.predicate in ("present", "moving", "stopped", "enters", "leaves")
+    return fact.confidence * (1 + fact.end_s - fact.start_s) * (0.3 if plain_state else 1)
 
 
 def _bar(items: Sequence[Fact | Event], length_s: float, width: int) -> str:

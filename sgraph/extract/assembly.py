@@ -1,6 +1,8 @@
 """Looks into a graph's entities and facts. Pure: no model, no video."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from sgraph.extract.cast import Cast
 from sgraph.extract.changes import changes, footing
@@ -16,9 +18,27 @@ from sgraph.graph import Entity, Fact, Window, in_time_order
 def assemble(
     looks: Sequence[Look], span: Window, aspect: float, lead_s: float, rename: Callable[[str], str]
 ) -> tuple[tuple[Entity, ...], tuple[Fact, ...]]:
+    """Each shot has a cast of its own, since nothing can be followed across a cut."""
+    edges = cells([look.time_s for look in looks], *span, lead_s)
+    starts = [index for index, look in enumerate(looks) if index == 0 or look.opens_shot]
+    counts: Counter[str] = Counter()
+    entities: list[Entity] = []
+    facts: list[Fact] = []
+    for first, stop in pairwise([*starts, len(looks)]):
+        shot, shot_span = looks[first:stop], Window(edges[first].start_s, edges[stop - 1].end_s)
+        tracks = track([(look.time_s, look.detections) for look in shot])
+        cast = Cast(shot, tracks, rename, counts)
+        found = _shot_facts(shot, tracks, cast, shot_span, aspect, lead_s)
+        named = cast.entities(e for fact in found for e in (fact.subject, fact.object) if e)
+        entities += named
+        facts += [*found, *drop_facts(found, named, aspect)]
+    return tuple(entities), in_time_order(facts)
+
+
+def _shot_facts(
+    looks: Sequence[Look], tracks: Tracks, cast: Cast, span: Window, aspect: float, lead_s: float
+) -> list[Fact]:
     times_s = [look.time_s for look in looks]
-    tracks = track([(look.time_s, look.detections) for look in looks])
-    cast = Cast(looks, tracks, rename)
     seen = merge([look for look in looks if look.examined], cast, span, lead_s)
     boxed = [
         *geometry_facts(tracks, times_s, span.end_s, aspect),
@@ -38,9 +58,7 @@ def assemble(
     # Where boxes and the model both say a thing, the boxes time it better.
     said = {(fact.subject, fact.predicate, fact.object) for fact in boxed}
     seen = [fact for fact in seen if (fact.subject, fact.predicate, fact.object) not in said]
-    facts = [*seen, *changes(seen), *footing(seen), *boxed]
-    entities = cast.entities(e for fact in facts for e in (fact.subject, fact.object) if e)
-    return entities, in_time_order([*facts, *drop_facts(seen, entities, aspect)])
+    return [*seen, *changes(seen), *footing(seen), *boxed]
 
 
 def _presence(tracks: Tracks, times_s: list[float], span: Window, lead_s: float) -> list[Fact]:

@@ -17,7 +17,8 @@ _BUSY_S = 60
 class OutputCache:
     """One file for each clip. Keys and outputs are JSON values; tuples come back as lists."""
 
-    def __init__(self, clip_id: str) -> None:
+    def __init__(self, clip_id: str | None) -> None:
+        """With no clip, nothing is kept."""
         self._clip_id = clip_id
 
     def through(
@@ -29,6 +30,8 @@ class OutputCache:
         """The output of each job. Those that are not on disk are done together, and kept."""
         if not jobs:
             return []
+        if self._clip_id is None:
+            return list(json.loads(json.dumps(work(list(jobs)))))
         keys = [hashlib.sha256(json.dumps(key(job)).encode()).digest() for job in jobs]
         query = "SELECT output FROM outputs WHERE key = ?"
         rows = self._transact(lambda db: [db.execute(query, (k,)).fetchone() for k in keys])
@@ -42,7 +45,7 @@ class OutputCache:
         return [json.loads(texts[k]) for k in keys]
 
     def _transact(self, step: Callable[[sqlite3.Connection], Any]) -> Any:
-        path = clip_cache(self._clip_id) / "outputs.sqlite"
+        path = clip_cache(str(self._clip_id)) / "outputs.sqlite"
         try:
             private(cache_folder())
             private(path.parent)

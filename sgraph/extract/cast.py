@@ -1,19 +1,32 @@
 """Who is who in a clip: tracked entities, and those that only the model names."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
+import numpy as np
+
+from sgraph.extract.boxes import overlap
 from sgraph.extract.observations import Look
 from sgraph.extract.tracks import Tracks
 from sgraph.graph import Box, Entity, Window
 
 # An attribute must average this much over the frames that offered one.
 _SURE_TRAIT = 0.3
+_UNMOVED = 0.6
 
 
 class Cast:
-    def __init__(self, looks: Sequence[Look], tracks: Tracks, rename: Callable[[str], str]) -> None:
+    def __init__(
+        self,
+        looks: Sequence[Look],
+        tracks: Tracks,
+        rename: Callable[[str], str],
+        counts: Counter[str],
+    ) -> None:
+        """`counts` numbers the entities of each label, and carries on from shot to shot."""
+        self._counts = counts
         self._looks = looks
         self._entities: dict[str, Entity] = {}
         self._by_label: dict[str, list[Entity]] = defaultdict(list)
@@ -31,14 +44,29 @@ class Cast:
         """The entity that the model means by a label: the one in view, nearest to `beside`."""
         others = [entity for entity in self._by_label[label] if entity.id != beside]
         in_view = [(entity, box) for entity in others if (box := _box_in(entity, window))]
-        origin = _box_in(self._entities[beside], window) if beside else None
+
+        def distance(pair: tuple[Entity, Box]) -> float:
+            moment = Window(pair[1].time_s, pair[1].time_s)
+            own = self._entities[beside] if beside else None
+            return _distance(
+                pair[1], (_box_in(own, moment) or _box_in(own, window)) if own else None
+            )
+
         if in_view:
-            return min(in_view, key=lambda pair: _distance(pair[1], origin))[0].id
+            return min(in_view, key=distance)[0].id
         if len(others) == 1:
             return others[0].id
         if label not in self._untracked:
             self._untracked[label] = self._add(label, ())
         return self._untracked[label]
+
+    def unmoved(self, entity_id: str, spans: Sequence[tuple[float, float]]) -> list[bool]:
+        """For each span, whether the entity's box is much as it was in the span before."""
+        boxes = [_box_in(self._entities[entity_id], Window(*span)) for span in spans]
+        return [False] + [
+            bool(a and b and overlap(np.array(a[1:]), np.array(b[1:])) >= _UNMOVED)
+            for a, b in pairwise(boxes)
+        ]
 
     def entities(self, wanted: Iterable[str]) -> tuple[Entity, ...]:
         """The wanted ones, each with the attributes that most of its frames agree on."""
@@ -66,8 +94,9 @@ class Cast:
         )
 
     def _add(self, label: str, boxes: tuple[Box, ...]) -> str:
-        number = len(self._by_label[label]) + 1
-        entity = Entity(id=f"{label.replace(' ', '_')}_{number}", label=label, boxes=boxes)
+        stem = label.replace(" ", "_")
+        self._counts[stem] += 1
+        entity = Entity(id=f"{stem}_{self._counts[stem]}", label=label, boxes=boxes)
         self._by_label[label].append(entity)
         self._entities[entity.id] = entity
         return entity.id

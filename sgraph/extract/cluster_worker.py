@@ -1,16 +1,13 @@
 """What runs in a Ray worker: one model, watching one part at a time."""
 
-import json
 import socket
 import tempfile
-from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sgraph.errors import SgraphError, VideoError
-from sgraph.extract.cache import OutputCache
 from sgraph.extract.pipeline import Watched, watch
 from sgraph.extract.settings import Settings, describe
 from sgraph.graph import Window
@@ -44,8 +41,6 @@ class Worker:
         self._plan = plan
         self._thread = ThreadPoolExecutor(1)
         self._time_s = 0.0
-        # `remove` could not erase a cache on this machine, so this process writes none.
-        OutputCache.through = _uncached  # type: ignore[method-assign,assignment]
 
     def ready(self) -> None:
         """Returns once Ray has found this worker a machine."""
@@ -79,7 +74,8 @@ class Worker:
                     "same version, and any model folder at the same path, on every machine"
                 )
             try:
-                watched = watch(job.video, job.clip_id, settings, job.part, self._reached)
+                # `remove` could not erase a cache on this machine, so none is written.
+                watched = watch(job.video, None, settings, job.part, self._reached)
             except SgraphError:
                 raise
             except Exception as error:
@@ -89,12 +85,6 @@ class Worker:
 
     def _reached(self, time_s: float) -> None:
         self._time_s = float(time_s)
-
-
-def _uncached(
-    _: OutputCache, jobs: Sequence[Any], key: object, work: Callable[[list[Any]], Sequence[Any]]
-) -> list[Any]:
-    return json.loads(json.dumps(list(work(list(jobs))))) if jobs else []
 
 
 def _check_same(job: Job) -> None:

@@ -1,5 +1,6 @@
 """How fast someone went down, from their boxes: it tells a fall from lying down, and times it."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -11,8 +12,9 @@ DROP_FPS = 5
 _BEFORE_S, _AFTER_S = 2.0, 1.0
 # The top of a falling person's box sinks this many body lengths within the time that follows.
 # Sitting down covers about 0.25, and lying down with care less.
-_QUICK, _QUICK_S = 0.4, 1.0
-_SLOW = 0.12
+_QUICK, _QUICK_S = 0.4, 1.05
+# Getting down with care sinks as far, but never this fast, over as many seconds as follow.
+_SLOW, _SLOW_S = 0.22, 8.0
 # The descent has begun once the top has sunk this share of the way.
 _BEGUN = 0.08
 
@@ -28,26 +30,41 @@ def going_down(facts: Sequence[Fact]) -> Iterator[tuple[str, Window]]:
 
 
 def drop_facts(facts: Sequence[Fact], entities: Sequence[Entity], aspect: float) -> Iterator[Fact]:
-    by_id = {entity.id: entity for entity in entities}
+    """`falling` for a quick descent and `lowering` for a clearly slow one; nothing in between."""
+    boxes_of = {entity.id: entity.boxes for entity in entities}
     for subject, window in going_down(facts):
-        boxes = np.array(
-            [b for b in by_id[subject].boxes if window.start_s <= b.time_s <= window.end_s]
-        )
-        if len(boxes) < DROP_FPS:
+        boxes = boxes_of[subject]
+        since = bisect_left(boxes, window.start_s - _SLOW_S, key=lambda box: box.time_s)
+        until = bisect_right(boxes, window.end_s, key=lambda box: box.time_s)
+        if sum(box.time_s >= window.start_s for box in boxes[since:until]) < DROP_FPS:
             continue
-        times_s, left, top, right, bottom = boxes.T
+        times_s, left, top, right, bottom = np.array(boxes[since:until]).T
         sunk = top / np.maximum(bottom - top, (right - left) * aspect).max()
         apart_s = times_s[None] - times_s[:, None]
-        drops = np.where(
-            (apart_s > 0) & (apart_s <= _QUICK_S + 0.05), sunk[None] - sunk[:, None], 0
-        )
+        close = (apart_s > 0) & (apart_s <= _QUICK_S) & (times_s[None] >= window.start_s)
+        drops = np.where(close, sunk[None] - sunk[:, None], 0)
         first, last = np.unravel_index(drops.argmax(), drops.shape)
         if drops.max() >= _QUICK:
-            begun = sunk[: last + 1] <= sunk[: first + 1].min() + _BEGUN * drops.max()
-            yield Fact(
-                subject=subject,
-                predicate="falling",
-                start_s=round(float(times_s[np.flatnonzero(begun)[-1]]), 3),
-                end_s=round(float(times_s[last]), 3),
-                confidence=round(min(0.95, 0.25 + float(drops.max())), 3),
+            resting = sunk[: last + 1] <= sunk[first] + _BEGUN * drops.max()
+            span, predicate = (times_s[np.flatnonzero(resting)[-1]], times_s[last]), "falling"
+            confidence = min(0.95, 0.25 + drops.max())
+        elif (
+            drops.max() < _SLOW
+            and sunk[-1] - sunk.min() >= _QUICK
+            and np.diff(times_s[times_s >= window.start_s]).max() <= _QUICK_S
+        ):
+            span, predicate, confidence = (
+                (times_s[sunk.argmin()], times_s[-1]),
+                "lowering",
+                1 - drops.max(),
             )
+        else:
+            continue
+        start_s, end_s, confidence = (round(float(value), 3) for value in (*span, confidence))
+        yield Fact(
+            subject=subject,
+            predicate=predicate,
+            start_s=start_s,
+            end_s=end_s,
+            confidence=confidence,
+        )

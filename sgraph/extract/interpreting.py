@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sgraph.extract import kinds
@@ -22,6 +22,10 @@ _HOLDS, _HOLDS_SPREAD = 0.72, 0.04
 _LITTER = 0.1
 _WET = 0.1
 _SCENERY = 0.08
+# A person whose box is this much wider than tall is this many times likelier to be lying.
+_FLAT, _FLAT_ODDS = 1.6, 3
+_SURE_BED = 0.8
+_AMONG_OPTIONS = 0.6
 _BACKING = 0.4
 _OWN_SHARE = 0.15
 # Yes to "open?" must exceed yes to "closed?", or the reverse, by this much.
@@ -43,11 +47,15 @@ class Interpreter:
     namer: Namer
     vocabulary: Vocabulary
 
-    def subject(self, index: int, replies: Replies) -> Sighting:
-        postures = self._postures(replies)
+    def subject(
+        self, index: int, detections: Sequence[Detection], replies: Replies, aspect: float
+    ) -> Sighting:
+        """`aspect` is the width of the subject's box over its height."""
+        postures = self._postures(replies, aspect)
         seen = [Observation(None, name, None, share, name) for name, share in postures.items()]
-        for posture in ("lying", "sitting"):
-            seen += self._supports(posture, postures[posture], replies[f"{posture}_on"])
+        below = _is_below_furniture(detections[index], detections)
+        for posture, ruled_out in (("lying", kinds.SEATS if below else ()), ("sitting", ())):
+            seen += self._supports(posture, postures[posture], replies[f"{posture}_on"], ruled_out)
         seen += self._actions(replies)
         traits: list[Trait] = []
         if "holding" in replies:
@@ -98,24 +106,32 @@ class Interpreter:
             None, tuple(seen), tuple(self._colours([*replies["contents"], *replies["main"]]))
         )
 
-    def _postures(self, replies: Replies) -> dict[str, float]:
+    def _postures(self, replies: Replies, aspect: float) -> dict[str, float]:
         shares = dict.fromkeys(POSTURES, 0.0)
         for completions in (replies["posture"], replies["movement"]):
             for text, _ in completions:
                 shares[{"seated": "sitting", "laying": "lying"}.get(text, text)] += (
                     _share(completions, text) / 2
                 )
-        return shares
+        shares["lying"] *= _FLAT_ODDS if aspect >= _FLAT and "holding" in replies else 1
+        return {name: share / sum(shares.values()) for name, share in shares.items()}
 
     def _supports(
-        self, posture: str, share: float, completions: Sequence[Completion]
+        self,
+        posture: str,
+        share: float,
+        completions: Sequence[Completion],
+        ruled_out: Container[str],
     ) -> Iterator[Observation]:
-        """The likeliest thing to lie or sit on. A rug is on the floor, so it counts as the floor."""
+        """The likeliest thing to lie or sit on. A rug counts as the floor."""
         floored = [
-            c._replace(text="floor") if c.text in ("rug", "carpet", "mat") else c
+            c._replace(text="floor")
+            if c.text in ("rug", "carpet", "mat") or c.text in ruled_out
+            else c
             for c in completions
         ]
-        total = sum(completion.probability for completion in completions)
+        # A cyclist sits on none of the options, and together they then get little.
+        total = max(sum(completion.probability for completion in completions), _AMONG_OPTIONS)
         for name, (text, probability) in list(self._pooled(floored).items())[:1]:
             if share >= 1 / len(POSTURES):
                 yield Observation(
@@ -192,6 +208,14 @@ class Interpreter:
                 first = pooled.get(thing.name, Completion(text, 0))
                 pooled[thing.name] = first._replace(probability=first.probability + probability)
         return dict(sorted(pooled.items(), key=lambda item: -item[1].probability))
+
+
+def _is_below_furniture(subject: Detection, detections: Sequence[Detection]) -> bool:
+    """The model says "bed" of anyone who lies in front of one. Their boxes know better."""
+    beds = [d for d in detections if d.label in ("bed", "couch") and d.score >= _SURE_BED]
+    beds = [bed for bed in beds if bed.left < subject.right and subject.left < bed.right]
+    middle = (subject.top + subject.bottom) / 2
+    return bool(beds) and all(middle > bed.bottom - (bed.bottom - bed.top) / 10 for bed in beds)
 
 
 def _with_uses(seen: list[Observation], uses: Iterable[Observation]) -> list[Observation]:

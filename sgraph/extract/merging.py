@@ -7,14 +7,15 @@ import numpy as np
 
 from sgraph.extract.cast import Cast
 from sgraph.extract.observations import Look, Observation
-from sgraph.extract.smoothing import Cell, Run, cells, runs, states
+from sgraph.extract.smoothing import LEAST, Cell, Run, cells, runs, states
 from sgraph.graph import POSTURES, Fact, Window
 
-# Of each group, one holds at a time.
-EXCLUSIVE = (POSTURES, ("open", "closed"))
+_EXCLUSIVE = (POSTURES, ("open", "closed"))
+_SUPPORTS = ("sitting on", "lying on")
 # Someone whom the detector misses for this many examined frames has not left.
 _MISSED = 3
 
+_Key = tuple[str | None, str, str | None]
 _Seen = dict[int, list[Observation]]
 """By the number of the examined frame."""
 
@@ -59,12 +60,12 @@ def _stays(indices: list[int], missed: int) -> list[list[int]]:
 def _facts(
     viewer: str | None, frames: list[list[Observation]], spans: list[Cell], cast: Cast
 ) -> Iterator[Fact]:
-    series: dict[tuple[str | None, str, str | None], dict[int, Observation]] = defaultdict(dict)
+    series: dict[_Key, dict[int, Observation]] = defaultdict(dict)
     for index, observations in enumerate(frames):
         for seen in sorted(observations, key=lambda o: o.confidence):
             series[seen[:3]][index] = seen
 
-    def fact(key: tuple[str | None, str, str | None], run: Run) -> Fact:
+    def fact(key: _Key, run: Run) -> Fact:
         subject, predicate, target = key
         window = Window(spans[run.first].start_s, spans[run.last].end_s)
         within = [series[key][i] for i in range(run.first, run.last + 1) if i in series[key]]
@@ -79,30 +80,49 @@ def _facts(
             phrase=max(within, key=lambda o: o.confidence).phrase if within else None,
         )
 
-    state_of: dict[str | None, dict[int, str]] = defaultdict(dict)
-    exclusive = set()
-    for subject in dict.fromkeys(key[0] for key in series):
-        for group in EXCLUSIVE:
-            keys = [(subject, state, None) for state in group if (subject, state, None) in series]
-            exclusive.update(keys)
-            for stay in _stays(sorted({i for key in keys for i in series[key]}), 1) if keys else ():
-                first, stop = stay[0], stay[-1] + 1
-                shares = [
-                    [series[k][i].confidence if i in series[k] else 0 for k in keys]
-                    for i in range(first, stop)
-                ]
-                for state, run in states(np.array(shares), spans[first:stop]):
-                    run = Run(first + run.first, first + run.last, run.confidence)
-                    if group is POSTURES:
-                        state_of[subject] |= dict.fromkeys(
-                            range(run.first, run.last + 1), keys[state][1]
-                        )
-                    yield fact(keys[state], run)
-    for key in [key for key in series if key not in exclusive]:
-        verb = key[1].split()[0]
-        for run in runs({i: seen.confidence for i, seen in series[key].items()}, spans):
-            # "Sitting on the bed" holds only while the posture is sitting.
-            postures = state_of[key[0]] if verb in POSTURES else {}
-            agree = [i for i in range(run.first, run.last + 1) if postures.get(i, verb) == verb]
-            for part in _stays(agree, 0) if agree else ():
+    posture_at: dict[tuple[str | None, int], str] = {}
+    groups: dict[tuple[str | None, object], list[_Key]] = defaultdict(list)
+    # Postures go first, since "sitting on the bed" holds only while the posture is sitting.
+    for key in sorted(series, key=lambda key: key[1] not in POSTURES):
+        groups[key[0], _rivalry(key)].append(key)
+    for (subject, rivalry), keys in groups.items():
+        values = [{i: seen.confidence for i, seen in series[key].items()} for key in keys]
+        if rivalry == keys[0]:
+            found = [(keys[0], run) for run in runs(values[0], spans)]
+        else:
+            # Nobody gets from the bed to the floor without moving.
+            pinned = (
+                cast.unmoved(viewer, spans)
+                if viewer and rivalry in _SUPPORTS
+                else [False] * len(spans)
+            )
+            found = [(keys[state], run) for state, run in _exclusive_runs(values, spans, pinned)]
+        for key, run in found:
+            verb, indices = key[1].split()[0], range(run.first, run.last + 1)
+            if rivalry == POSTURES:
+                posture_at |= {(subject, index): verb for index in indices}
+            agree = [
+                i
+                for i in indices
+                if verb not in POSTURES or posture_at.get((subject, i), verb) == verb
+            ]
+            for part in _stays(agree, 0) if agree and run.confidence >= LEAST else ():
                 yield fact(key, Run(part[0], part[-1], run.confidence))
+
+
+def _rivalry(key: _Key) -> object:
+    """Of a subject's facts with the same rivalry, one holds at a time."""
+    _, predicate, target = key
+    if target is None:
+        return next((group for group in _EXCLUSIVE if predicate in group), key)
+    return predicate if predicate in _SUPPORTS else key
+
+
+def _exclusive_runs(
+    values: list[dict[int, float]], spans: list[Cell], pinned: list[bool]
+) -> Iterator[tuple[int, Run]]:
+    for stay in _stays(sorted(set().union(*values)), 1):
+        first, stop = stay[0], stay[-1] + 1
+        shares = np.array([[own.get(index, 0) for own in values] for index in range(first, stop)])
+        for state, run in states(shares, spans[first:stop], pinned[first:stop]):
+            yield state, Run(first + run.first, first + run.last, run.confidence)

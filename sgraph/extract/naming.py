@@ -12,12 +12,12 @@ from sgraph.language.names import COLOURS, Synonyms, names, synonyms
 from sgraph.language.terms import DETERMINERS, PREPOSITIONS, concept, is_verb, lemma, words
 from sgraph.models.embedder import similarity
 
-# Above this, MiniLM pairs are spellings and synonyms; just below it come cousins such as cat and dog.
+# Above this, MiniLM pairs are spellings and synonyms; below it come cousins such as cat and dog.
 _SAME = 0.78
 _VAGUE = frozenset(
-    "object item thing something anything nothing none piece pair set part lot variety few "
-    "bit image front side middle corner area background scene view setting process way hand head leg foot arm "
-    "body back face room place it themselves himself herself other".split()
+    "object item thing something anything nothing none piece pair set part lot variety few bit "
+    "image front side middle corner area background scene view setting process way hand head "
+    "leg foot arm body back face room place it themselves himself herself other ".split()
 )
 _AMOUNTS = frozenset("piece pair slice bunch stack pile sheet set couple group type kind".split())
 _NOT_ACTIONS = frozenset(

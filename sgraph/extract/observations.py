@@ -40,3 +40,4 @@ class Look(NamedTuple):
     notes: tuple[str, ...] = ()
     examined: bool = True
     """False for a frame that only the detector saw."""
+    opens_shot: bool = False

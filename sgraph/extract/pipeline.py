@@ -54,12 +54,12 @@ def parts(video: Video, settings: Settings, window: Window) -> list[Window]:
 
 def watch(
     video: Video,
-    clip_id: str,
+    clip_id: str | None,
     settings: Settings,
     part: Window,
     on_progress: OnProgress = lambda _: None,
 ) -> Watched:
-    """All the work that needs a model."""
+    """All the work that needs a model. Its output is cached under `clip_id`, if there is one."""
     gaps: list[str] = []
     sampling = Sampling.parse(settings.sampling)
     extractor = _extractor(clip_id, settings)
@@ -109,7 +109,7 @@ def extract(
     return graph.model_copy(update={"events": find_events(graph, load_rules())})
 
 
-def _extractor(clip_id: str, settings: Settings) -> Generator | ProbeExtractor:
+def _extractor(clip_id: str | None, settings: Settings) -> Generator | ProbeExtractor:
     described, vocabulary = describe(settings), read_vocabulary(settings.vocabulary)
     namer, cache, model = namer_for(vocabulary), OutputCache(clip_id), load_model(settings.model)
     if described["extractor"] != "probe":

@@ -16,6 +16,9 @@ _SHOULDER = 0.35
 _FLICKER_S = 1.5
 # One second of near-certainty (3 nats) pays for one change of state, but not for two.
 _FLOOR, _SWITCH = 0.05, 1.6
+# The first and last frames have a neighbour on one side only, which cannot make them flicker.
+_AT_AN_END = 1.5
+_PINNED = 8
 
 
 class Cell(NamedTuple):
@@ -62,14 +65,20 @@ def runs(values: Mapping[int, float], spans: Sequence[Cell]) -> list[Run]:
     return found
 
 
-def states(shares: np.ndarray, spans: Sequence[Cell]) -> list[tuple[int, Run]]:
-    """The likeliest sequence of exclusive states, given each cell's share of each (Viterbi)."""
-    weights = np.array([min(max(cell.end_s - cell.start_s, 0.7), 3) for cell in spans])
+def states(
+    shares: np.ndarray, spans: Sequence[Cell], pinned: Sequence[bool]
+) -> list[tuple[int, Run]]:
+    """The likeliest sequence of exclusive states, given each cell's share of each (Viterbi).
+
+    A cell that is `pinned` is known to be much like the one before it.
+    """
+    weights = np.clip([cell.end_s - cell.start_s for cell in spans], 1.0, 3.0)
+    weights[[0, -1]] *= _AT_AN_END
     gains = np.log(np.maximum(shares, _FLOOR)) * weights[:, None]
     switching = _SWITCH * (1 - np.eye(shares.shape[1]))
     totals, back = gains[0], []
-    for gain in gains[1:]:
-        options = totals[:, None] - switching
+    for gain, is_pinned in zip(gains[1:], pinned[1:], strict=True):
+        options = totals[:, None] - switching * (_PINNED if is_pinned else 1)
         back.append(options.argmax(axis=0))
         totals = options.max(axis=0) + gain
     path = [int(totals.argmax())]

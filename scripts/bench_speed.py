@@ -1,0 +1,105 @@
+"""Ingest against the paper's method on llama.cpp, and graph answers against direct ones.
+
+    python scripts/bench_speed.py VIDEO_OR_FOLDER... [--still-minutes 5] [--no-peer]
+
+Run it on an idle machine. The store and the cache start empty, and models are loaded first.
+"""
+
+import argparse
+import os
+import resource
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import av
+import numpy as np
+
+from sgraph import Corpus
+from sgraph.cli.demo import sample_video
+from sgraph.video import Sampling, find_media, open_video, sample
+
+QUESTIONS = (
+    ("What is the person holding?", ["A cup.", "A book.", "A towel.", "A phone."]),
+    ("What did the person do first?", ["Sat down.", "Opened a door.", "Took a bag.", "Lay down."]),
+    ("What is the person doing at the end?", []),
+)
+
+
+def write_still(path, source, minutes, fps=15):
+    """A real scene under sensor noise, in which something happens for two seconds a minute."""
+    frames = sample(open_video(source), Sampling.parse(f"fps:{fps}"))
+    action = [
+        np.asarray(f.image.resize((1280, 720)))
+        for f, _ in zip(frames, range(2 * fps), strict=False)
+    ]
+    noises = np.random.default_rng(0).normal(0, 2, (7, 720, 1280, 1))
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", rate=fps, options={"preset": "veryfast"})
+        stream.width, stream.height = 1280, 720
+        ends = [
+            [np.clip(end + noise, 0, 255).astype(np.uint8) for noise in noises]
+            for end in (action[0], action[-1])
+        ]
+        for minute in range(minutes):
+            before, after = ends[minute % 2], ends[1 - minute % 2]
+            pictures = [before[i % 7] for i in range(29 * fps)] + action[:: -1 if minute % 2 else 1]
+            for picture in pictures + [after[i % 7] for i in range(29 * fps)]:
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+        container.mux(stream.encode())
+
+
+def ingest(corpus, paths):
+    """Seconds of work for each second of video, and the clips."""
+    started = time.perf_counter()
+    clips = [outcome.clip for outcome in corpus.ingest(paths)]
+    seconds = time.perf_counter() - started
+    return seconds / sum(corpus.clip(clip).duration_s for clip in clips), clips
+
+
+def answers(corpus, clips):
+    for text, choices in QUESTIONS:
+        times = {"graph": [], "direct": []}
+        for clip in clips:
+            for mode, spent in times.items():
+                started = time.perf_counter()
+                corpus.ask(clip, text, choices, mode=mode)
+                spent.append(time.perf_counter() - started)
+        graph, direct = map(statistics.median, times.values())
+        print(
+            f"{text} graph {graph * 1000:.0f} ms, direct {direct:.2f} s: {direct / graph:.1f} times"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("videos", nargs="+", type=Path)
+    parser.add_argument("--still-minutes", type=int, default=3)
+    parser.add_argument("--no-peer", action="store_true")
+    arguments = parser.parse_args()
+    videos = find_media(arguments.videos)
+    with tempfile.TemporaryDirectory() as folder, Corpus(Path(folder, "store")) as corpus:
+        os.environ["SGRAPH_CACHE"] = str(Path(folder, "cache"))
+        corpus.ingest(sample_video(), sampling="uniform:2")
+        costs = {}
+        costs["busy"], clips = ingest(corpus, videos)
+        if arguments.still_minutes:
+            write_still(Path(folder, "still.mp4"), videos[0], arguments.still_minutes)
+            costs["mostly still"], _ = ingest(corpus, Path(folder, "still.mp4"))
+        print(
+            f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB"
+        )
+        answers(corpus, clips[:7])
+    peer_s = None
+    if not arguments.no_peer:
+        from peer import seconds_per_frame
+
+        middles = [
+            next(sample(open_video(path), Sampling.parse("uniform:1"))) for path in videos[:3]
+        ]
+        peer_s = seconds_per_frame([frame.image for frame in middles])
+        print(f"peer: {peer_s:.2f} s a frame, at one frame a second")
+    for name, cost in costs.items():
+        ratio = f": {peer_s / cost:.1f} times the peer's speed" if peer_s else ""
+        print(f"{name}: {cost:.3f} s a second of video{ratio}")
