@@ -47,4 +47,6 @@ def demo(db: str | None, model: str) -> None:
         for question in _QUESTIONS:
             say(f'\n$ sgraph ask {clip} "{question}"', "green")
             print_answer(corpus.ask(clip, question, model=model))
+        if not db:
+            corpus.remove(clip)
     say("\nNow try your own footage: sgraph ingest PATH")
