@@ -73,7 +73,8 @@ def collisions(corpus, data):
         quiet = [not found[p] for p in paths if labels[p]["event"] != "collision"]
         mean = (statistics.fmean(hits) + statistics.fmean(quiet)) / 2
         print(
-            f"collisions, {'+'.join(halves)}: hits {rate(hits)}; rejections {rate(quiet)}; mean {mean:.1%}"
+            f"collisions, {'+'.join(halves)}: hits {rate(hits)};",
+            f"rejections {rate(quiet)}; mean {mean:.1%}",
         )
 
 

@@ -42,8 +42,9 @@ def why(clip: str, event: str | None, limit: int, as_json: bool) -> None:
         print_json(explanation)
         return
     found = explanation.event
+    who = ", ".join(found.participants)
     say(
-        f"{found.kind} at {clock_time(found.start_s)}: {', '.join(found.participants)} (event {found.id})",
+        f"{found.kind} at {clock_time(found.start_s)}: {who} (event {found.id})",
         "bold",
     )
     say(

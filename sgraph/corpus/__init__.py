@@ -113,7 +113,7 @@ class Corpus:
         return answer.model_copy(update={"seconds": time.perf_counter() - started})
 
     def clip(self, clip: str | Path, *, ingest_with: str | None = None) -> Clip:
-        """One clip, by any of its names. With a model to `ingest_with`, a new file goes in first."""
+        """One clip, by any name. Given a model to `ingest_with`, a new file goes in first."""
         try:
             if not (ingest_with and Path(clip).is_file()) or self._store.clips(name=str(clip)):
                 return find_clip(self._store, str(clip))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from sgraph.extract.boxes import overlap
+from sgraph.extract.boxes import gap, overlap, shared_area
 from sgraph.extract.observations import Look
 from sgraph.extract.tracks import Tracks
 from sgraph.graph import Box, Entity, Window
@@ -109,7 +109,7 @@ def _box_in(entity: Entity, window: Window) -> Box | None:
 
 
 def _distance(box: Box, origin: Box | None) -> float:
-    if origin is None:
-        return -(box.right - box.left) * (box.bottom - box.top)
-    across = box.left + box.right - origin.left - origin.right
-    return abs(across) + abs(box.top + box.bottom - origin.top - origin.bottom)
+    """Negative for boxes that overlap, and the more so the more they share."""
+    own = np.array(box[1:])
+    other = own if origin is None else np.array(origin[1:])
+    return float(gap(own, other) - shared_area(own, other))

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from hypothesis import given
 from hypothesis import strategies as st
 from scripted import SPILL, graph
@@ -39,5 +41,5 @@ def test_chains_are_connected_reach_a_participant_and_begin_before(extra):
     for chain in found:
         ends = [{fact.subject, fact.object} - {None} for fact in chain.facts]
         assert "person_1" in ends[-1]
-        assert all(one & other for one, other in zip(ends, ends[1:], strict=False))
+        assert all(one & other for one, other in pairwise(ends))
         assert chain.facts[0].start_s < 42 and all(fact.start_s <= 42 for fact in chain.facts)
