@@ -50,7 +50,7 @@ def _event(inquiry: Inquiry) -> Event | None:
     focus = inquiry.intent.focus
     held = holding(inquiry, best_readings(inquiry.readings, focus))
     found = [(reading.thread, moment.occurrence) for reading, moments in held for moment in moments]
-    stored = {(event.kind, event.start_s): event for event in inquiry.graph.events}
+    stored = {(e.kind.removeprefix("person_"), e.start_s): e for e in inquiry.graph.events}
     found.sort(key=lambda pair: pair[1].start_s, reverse=inquiry.intent.order == "last")
     for thread, occurrence in found:
         if event := stored.get((thread.predicate, occurrence.start_s)):

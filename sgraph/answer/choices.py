@@ -9,6 +9,7 @@ from sgraph.answer import timing
 from sgraph.answer.amounts import weigh_amounts
 from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence, log
 from sgraph.answer.retrieval import Reading
+from sgraph.answer.sequences import weigh_sequences
 from sgraph.answer.threads import Thread
 from sgraph.language.terms import Term, terms
 from sgraph.models.embedder import Vectors, similarity
@@ -37,7 +38,7 @@ class _Support(NamedTuple):
 
 def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     """One candidate for each choice, in the same order."""
-    if computed := weigh_amounts(inquiry, choices):
+    if computed := weigh_sequences(inquiry, choices) or weigh_amounts(inquiry, choices):
         return computed
     if not inquiry.readings:
         return [Candidate(choice, 0) for choice in choices]

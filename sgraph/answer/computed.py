@@ -1,9 +1,14 @@
 """Answers that are worked out: how many, how often, how long, when, and yes or no."""
 
 from collections import defaultdict
+from itertools import dropwhile
+
+import numpy as np
 
 from sgraph.answer import timing
+from sgraph.answer.durations import duration
 from sgraph.answer.inquiry import (
+    NOT_SEEN,
     Candidate,
     Inquiry,
     Moment,
@@ -12,13 +17,12 @@ from sgraph.answer.inquiry import (
     evidence,
     log,
 )
-from sgraph.answer.retrieval import MATCH, OBJECT, SUBJECT, Reading
+from sgraph.answer.retrieval import MATCH, OBJECT, SUBJECT, Reading, names_predicate
 from sgraph.answer.threads import Occurrence, join
 from sgraph.graph import SEEN, Window
 from sgraph.graph.times import clock_time
 
 COMPUTED = ("times", "count", "duration", "when")
-NOT_SEEN = Candidate(None, 0)
 _MOST_LISTED = 5
 _AT_EDGE_S = 1.0
 
@@ -50,6 +54,8 @@ def compute(inquiry: Inquiry, asks: str, closest: bool = False) -> Candidate:
     if closest and not readings and inquiry.readings:
         nearest = max(inquiry.readings, key=lambda r: coverage(r.cover, intent.focus))
         readings = [nearest] if coverage(nearest.cover, intent.focus) >= MATCH else []
+    if asks == "duration":
+        return duration(inquiry, readings)
     held = holding(inquiry, readings)
     moments = [moment for _, found in held for moment in found]
     chosen = timing.pick(intent.order, join(m.occurrence for m in moments), inquiry.span)
@@ -77,13 +83,6 @@ def compute(inquiry: Inquiry, asks: str, closest: bool = False) -> Candidate:
         spans = [values] if len(values) == 1 else [o[:2] for o in chosen]
         text = ", ".join(map(_span_text, spans[:_MOST_LISTED]))
         text += f" and {len(spans) - _MOST_LISTED} more times" if len(spans) > _MOST_LISTED else ""
-    elif asks == "duration":
-        if "interval" in intent.marks and inquiry.anchors:
-            values = (min(moment.gap_s for moment in moments),)
-        else:
-            inside = [o._replace(start_s=max(o.start_s, inquiry.span.start_s)) for o in chosen]
-            values = (timing.length_s(inside),)
-        text = f"{round(values[0], 1):g} seconds"
     else:
         values = (_count_times(held) if asks == "times" else _count_entities(inquiry, held),)
         text = f"{values[0]:g}"
@@ -109,31 +108,28 @@ def _count_times(held: Held) -> int:
 
 
 def _count_entities(inquiry: Inquiry, held: Held) -> int:
+    """Those that the question's first word stands for; with "how many things", the objects."""
     counted = set()
     for reading, _ in held:
-        thread, slots = reading.thread, reading.slots
-        if thread.is_attribute:
-            counted.add(thread.subject.id)
-        elif thread.object and (
-            not inquiry.intent.focus
-            or "things" in inquiry.intent.marks
-            or slots[OBJECT, 0] > slots[SUBJECT, 0]
-        ):
-            counted.add(thread.object.id)
+        thread = reading.thread
+        if "things" in inquiry.intent.marks or not inquiry.intent.focus:
+            counted.add(thread.subject.id if thread.is_attribute else thread.entities[-1].id)
         else:
-            counted.add(thread.subject.id)
+            subject, target = reading.slots[[SUBJECT, OBJECT], 0]
+            is_object = thread.object and not thread.is_attribute and target > subject
+            counted.add(thread.entities[-1 if is_object else 0].id)
             if (
-                thread.object
-                and inquiry.intent.focus
-                and len(inquiry.intent.focus) == 1
-                and slots[OBJECT, 0] >= MATCH
+                len(inquiry.intent.focus) == 1
+                and thread.object
+                and not thread.is_attribute
+                and target == subject
             ):
                 counted.add(thread.object.id)
     return len(counted)
 
 
 def _whether(inquiry: Inquiry, readings: list[Reading], held: Held) -> Candidate:
-    """ "No" needs evidence too: the thing happens, but not then. Otherwise it was not seen."""
+    """ "No" needs evidence too: it happens at another time, or to someone else."""
     order = inquiry.intent.order
     if order in ("opening", "closing"):
         pairs = ((r, [m for m in found if _is_at(order, m, inquiry.span)]) for r, found in held)
@@ -144,12 +140,24 @@ def _whether(inquiry: Inquiry, readings: list[Reading], held: Held) -> Candidate
         )
         return Candidate("yes", log(moment.occurrence.confidence), evidence(reading, [moment]))
     if all(anchor.is_found for anchor in inquiry.anchors):
-        for reading in readings:
+        for reading in readings or _done_by_others(inquiry):
             if sure := [
                 m for m in inquiry.moments(reading.thread) if m.occurrence.confidence >= SEEN
             ]:
                 return Candidate("no", log(sure[0].occurrence.confidence), evidence(reading, sure))
     return NOT_SEEN
+
+
+def _done_by_others(inquiry: Inquiry) -> list[Reading]:
+    """The facts that match all but who did it, provided that the one asked about is in the clip."""
+    focus = inquiry.intent.focus
+    if not inquiry.readings or not focus:
+        return []
+    is_subject = np.max([r.slots[SUBJECT] for r in inquiry.readings], axis=0) >= MATCH
+    rest = tuple(
+        term for _, term in dropwhile(lambda pair: pair[0], zip(is_subject, focus, strict=True))
+    )
+    return [r for r in best_readings(inquiry.index.read(rest), rest) if names_predicate(r, rest)]
 
 
 def _is_at(edge: str, moment: Moment, span: Window) -> bool:

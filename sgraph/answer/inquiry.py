@@ -1,8 +1,10 @@
 """A question laid over a graph: the readings that fit it, and when each holds."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 
 from sgraph.answer import timing
 from sgraph.answer.intent import Anchor, read_intent
-from sgraph.answer.retrieval import MATCH, Index, Reading
+from sgraph.answer.retrieval import MATCH, SUBJECT, Index, Reading, names_predicate
 from sgraph.answer.threads import Occurrence, Thread, join, threads
 from sgraph.answer.types import Question
 from sgraph.graph import SEEN, Fact, Graph, Window
@@ -19,7 +21,6 @@ from sgraph.models.embedder import Vectors
 
 # Readings whose cover is within this of the best are equally good.
 _TIE = 0.03
-_MOST_ANCHORS = 200
 
 
 class Moment(NamedTuple):
@@ -39,6 +40,9 @@ class Candidate(NamedTuple):
     evidence: tuple[Fact, ...] = ()
     values: tuple[float, ...] = ()
     """The count or the seconds, where the answer was computed."""
+
+
+NOT_SEEN = Candidate(None, 0)
 
 
 class _Located(NamedTuple):
@@ -65,13 +69,35 @@ class Inquiry:
         )
         self.anchors = [self._locate(anchor) for anchor in self.intent.anchors]
 
+        if not question.choices and not grounded(self.readings, self.intent.focus):
+            self._set_aside_last_phrase()
+
+    def _set_aside_last_phrase(self) -> None:
+        """No one fact holds "took the milk out of the fridge": the fridge says where and when."""
+        focus = self.intent.focus
+        cut = max((i for i, term in enumerate(focus[:-1]) if term.weight < 1), default=0)
+        head, tail = focus[:cut], focus[cut + 1 :]
+        if not tail or not all(term.is_thing for term in tail):
+            return
+        readings = self.index.read(head)
+        doers = [r for r in best_readings(readings, head) if names_predicate(r, head)]
+        subject = tuple(
+            t for i, t in enumerate(head) if doers and doers[0].slots[SUBJECT, i] >= MATCH
+        )
+        place = self._locate(Anchor("around", subject + tail))
+        if doers and subject and place.is_found:
+            self.intent, self.readings = replace(self.intent, focus=head), readings
+            self.anchors.append(place)
+
     def moments(self, thread: Thread) -> list[Moment]:
         return [self._place(thread, occurrence) for occurrence in thread.occurrences]
 
     def _place(self, thread: Thread, occurrence: Occurrence) -> Moment:
         fit, gap_s, used = 1.0, 0.0, []
         for anchor in self.anchors:
-            others = [o for o in anchor.occurrences if o != occurrence]
+            # They are in time order and do not overlap, so the best is among the nearest.
+            at = bisect_left(anchor.occurrences, occurrence.start_s, key=lambda o: o.start_s)
+            others = [o for o in anchor.occurrences[max(at - 2, 0) : at + 3] if o != occurrence]
             if not anchor.occurrences or anchor.relation == "either":
                 continue
             if not others:  # Nothing comes before or after itself.
@@ -84,7 +110,7 @@ class Inquiry:
             best, nearness, index = max(fits)
             best *= 0.6 if thread in anchor.threads else 1
             fit *= best if anchor.is_found else best**0.3
-            gap_s -= 0 if anchor.relation == "while" else nearness
+            gap_s -= 0 if anchor.relation in ("while", "around") else nearness
             used.append(others[index])
         return Moment(occurrence, fit, gap_s, tuple(used))
 
@@ -96,7 +122,7 @@ class Inquiry:
         )
         occurrences = [o for reading in near for o in reading.thread.occurrences]
         sure = [o for o in occurrences if o.confidence >= SEEN] or occurrences
-        picked = timing.pick(anchor.order, join(sure), self.span)[:_MOST_ANCHORS]
+        picked = timing.pick(anchor.order, join(sure), self.span)
         return _Located(anchor.relation, [reading.thread for reading in near], picked, bool(found))
 
 

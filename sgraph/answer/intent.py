@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from sgraph.answer.clock import take_window
@@ -17,6 +17,8 @@ _AUXILIARIES = frozenset(
     "is are was were am do does did has have had can could will would should may might isn't "
     "wasn't didn't doesn't aren't".split()
 )
+_PRONOUNS = frozenset("he she they someone somebody".split())
+_LASTING = frozenset("take takes took pass passes passed".split())
 _OPPOSITE = {"before": "after", "after": "before"}
 _WORD = re.compile(r"[^\W_]+(?:['/][^\W_]+)*|[,:]")
 # Inflections and true synonyms of a cue score above this; merely related words stay below.
@@ -55,7 +57,7 @@ def read_intent(question: str, within: Window) -> Intent:
     sentences = [_tokens(part) for part in re.split(r"[.?!;](?:\s|$)", text) if _WORD.search(part)]
     sentences = sentences or [[]]
     asking = max(range(len(sentences)), key=lambda i: (_asking_at(sentences[i]) is not None, i))
-    tokens, alternatives = _split_alternatives(_settle_when(sentences[asking]))
+    tokens, alternatives = _split_alternatives(_settle_when(_settle_cues(sentences[asking])))
     context = [token for sentence in sentences[:asking][-1:] for token in sentence]
     main, anchors = _split_anchors(tokens, context)
 
@@ -67,30 +69,62 @@ def read_intent(question: str, within: Window) -> Intent:
         asks = "times" if "times" in specific else specific[0]
     else:
         asks = "what"
-    if asks == "duration":
-        # In "how long did it last" and "how long did it take", the verb belongs to the cue.
-        main = [t for i, t in enumerate(main) if t.text != "last" or main[i - 1].text == "the"]
-        main = main[:-1] if main[-1].text == "take" else main
     orders = _values(main, "order")
-    if {"longest", "shortest"} & set(orders):
-        orders = [order for order in orders if order in ("longest", "shortest")]
-        main = [
-            token
-            for token in main
-            if token.text not in ("take", "takes", "took") or _terms(main[main.index(token) + 1 :])
-        ]
-    marks = {token.value for token in main[1:] if token.group == "mark"}
-    marks |= set(_values(tokens, "mark")) & {"tight"}
-    marks |= {"tight" for token in tokens if token.text in ("next", "then")}
-    marks |= {"ending" for token in main if token.text == "end time"}
-    for token, following in pairwise(tokens):
-        if token.value == "duration" and following.value in ("before", "after", "between"):
-            marks.add("interval")  # "How long after she fell did help come?"
-        if token.value == "count" and not terms(following.text):
-            marks.add("things")  # "How many objects did she hold?"
+    lengths = [order for order in orders if order in ("longest", "shortest")]
+    if asks == "duration" or lengths:
+        main = _without_lasting(main)
+    marks = _marks(main, tokens)
     focus = _terms(main) or (() if anchors else _terms(context))
-    order = orders[0] if orders else None
-    return Intent(asks, focus, anchors, order, frozenset(marks), window, alternatives)
+    order = next(iter(lengths or _values(main, "order")), None)
+    return Intent(asks, focus, anchors, order, marks, window, alternatives)
+
+
+def _without_lasting(tokens: list[_Token]) -> list[_Token]:
+    """In "how long did it last" and "which took longest", the verb belongs to the cue."""
+    return [
+        token
+        for index, token in enumerate(tokens)
+        if not (token.text == "last" and tokens[index - 1].text != "the")
+        and not (token.text in _LASTING and not _topic(tokens[index + 1 :]))
+    ]
+
+
+def _marks(main: list[_Token], tokens: list[_Token]) -> frozenset[str]:
+    marks = set(_values(main[1:], "mark")) | set(_values(tokens, "mark")) & {"tight"}
+    if "event" in marks or [token.text for token in main[-1:]] in (["did"], ["does"]):
+        marks.add("action")
+    if any(token.text in ("next", "then") for token in tokens):
+        marks.add("tight")
+    if any(token.text == "end time" for token in main):
+        marks.add("ending")
+    relations = _values(tokens, "relation")
+    for token, following in pairwise(t for t in tokens if t.value != "noise"):
+        said = _terms([following])
+        if token.value == "duration" and (following.value in _OPPOSITE or "between" in relations):
+            marks.add("interval")  # "How long after she fell did help come?"
+        elif token.value == "count" and not said:
+            marks.add("things")  # "How many objects did she hold?"
+        elif (
+            (token.text == "which" or (token.text == "what" and token in main[:1]))
+            and following.text not in _PRONOUNS
+            and any(term.is_thing for term in said)
+        ):
+            marks.add("which")
+    return frozenset(marks)
+
+
+def _settle_cues(tokens: list[_Token]) -> list[_Token]:
+    """Some cues are plain words elsewhere: "turn right", "the dog was following her"."""
+    edge = _Token("")
+    return [
+        _Token(token.text)
+        if (token.text == "following" and before.text in _AUXILIARIES)
+        or (
+            token.text == "right" and after.group != "relation" and before.text not in ("is", "the")
+        )
+        else token
+        for before, token, after in zip([edge, *tokens], tokens, [*tokens[1:], edge], strict=False)
+    ]
 
 
 def _split_anchors(
@@ -142,7 +176,12 @@ def _split_anchors(
         sides = [(relation, clause)]
         if relation == "between":
             joint = next((i for i, t in enumerate(clause) if t.text == "and"), len(clause))
-            sides = [("after", clause[:joint]), ("before", clause[joint:])]
+            who = (
+                []
+                if _terms(clause[joint:])[1:]
+                else list(takewhile(lambda t: not t.text.endswith("ing"), clause[:joint]))
+            )
+            sides = [("after", clause[:joint]), ("before", who[: joint - 1] + clause[joint:])]
         anchors += [
             Anchor(side, _terms(part), next(iter(_values(part, "order")), None))
             for side, part in sides

@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 
 from sgraph.answer.threads import Thread
 from sgraph.graph import Entity
-from sgraph.language.terms import Term, likeness, terms
+from sgraph.language.terms import KIND, Term, could_be, likeness, terms
 from sgraph.models.embedder import Vectors
 
-SUBJECT, PREDICATE, OBJECT, DETAIL = range(4)
+SUBJECT, PREDICATE, OBJECT = range(3)
 MATCH = 0.55
 """Two terms at least this alike are taken to mean the same."""
+# A "bus stop" is a stop, and only in passing about a bus. A red car is red in the same way.
+_IN_PASSING = 0.8
+# "The resident" may be anyone, in a graph that calls nobody that.
+_ANYONE = 0.7
 _MOST_LINKS = 2
 _MOST_SUPPORTS = 40
 
@@ -30,35 +34,42 @@ class Reading(NamedTuple):
     """The same, by each slot of `thread` alone."""
 
 
+class _Slot(NamedTuple):
+    """The senses that match by meaning, and those that count only when named outright."""
+
+    main: tuple[str, ...]
+    aside: tuple[str, ...] = ()
+
+
 class Index:
     def __init__(self, threads: Sequence[Thread]) -> None:
         self.threads = threads
-        texts: dict[str, int] = {}
-        self._slots = np.array(
-            [[texts.setdefault(text, len(texts)) for text in _slot_texts(t)] for t in threads], int
-        ).reshape(-1, 4)
-        senses: dict[str, int] = {}
-        self._texts = [
-            [senses.setdefault(sense, len(senses)) for term in terms(text) for sense in term.senses]
-            for text in texts
-        ]
-        self._senses = list(senses)
-        self._by_entity: dict[str, list[int]] = defaultdict(list)
-        for index, thread in enumerate(threads):
-            for entity in _entities(thread):
-                self._by_entity[entity.id].append(index)
+        slots: dict[_Slot, int] = {}
+        rows = [[slots.setdefault(slot, len(slots)) for slot in _slots(t)] for t in threads]
+        self._rows = np.array(rows, int).reshape(-1, 3)
+        self._senses = list(dict.fromkeys(sense for slot in slots for sense in slot.main))
+        place = {sense: index for index, sense in enumerate(self._senses)}
+        self._slots = [([place[sense] for sense in slot.main], slot.aside) for slot in slots]
 
     def slots(self, wanted: Sequence[Term]) -> Vectors:
         """How well each slot of each thread matches each term."""
-        by_text = np.zeros((len(self._texts), len(wanted)), np.float32)
+        by_slot = np.zeros((len(self._slots), len(wanted)), np.float32)
         if wanted and self._senses:
-            alike = np.array([likeness(t.senses, self._senses).max(axis=0) for t in wanted])
-            for row, senses in enumerate(self._texts):
-                by_text[row] = alike[:, senses].max(axis=1, initial=0)
-        slots: Vectors = by_text[self._slots]
-        # An entity's details count only when they are named outright.
-        slots[:, DETAIL] *= slots[:, DETAIL] > 0.9
-        return slots
+            alike = np.array([self._alike(term) for term in wanted])
+            for row, (main, aside) in enumerate(self._slots):
+                named = [_IN_PASSING * any(s in aside for s in term.senses) for term in wanted]
+                by_slot[row] = np.maximum(alike[:, main].max(axis=1, initial=0), named)
+        return np.asarray(by_slot[self._rows])
+
+    def has_kind(self, wanted: Sequence[Term]) -> bool:
+        """Whether any of the terms is a label or predicate, and not just someone's name."""
+        return bool(self._senses) and any(self._alike(term).max() >= MATCH for term in wanted)
+
+    def _alike(self, term: Term) -> Vectors:
+        alike: Vectors = likeness(term.senses, self._senses).max(axis=0)
+        if term.is_person and alike.max() < KIND:
+            alike[[could_be(term.senses[0], sense) for sense in self._senses]] = _ANYONE
+        return alike
 
     def read(self, wanted: Sequence[Term], any_action: bool = False) -> list[Reading]:
         """The best reading of the terms for every thread.
@@ -68,73 +79,87 @@ class Index:
         slots = self.slots(wanted)
         own = slots.max(axis=1)
         readings = [Reading(t, (), own[i], slots[i]) for i, t in enumerate(self.threads)]
-        weights = np.array([term.weight for term in wanted])
         if not self.threads or not wanted:
             return readings
+        weights = np.array([term.weight for term in wanted])
         # A support must be spelled out: "the table she sat at" names the sitting.
-        named = [
-            i
-            for i in np.argsort(-own @ weights, kind="stable")
-            if names_predicate(self.threads[i], slots[i], wanted)
-        ]
-        named = named[:_MOST_SUPPORTS]
+        ranked = np.argsort(-own @ weights, kind="stable")
+        hinted = slots[:, PREDICATE].max(axis=1) >= MATCH
+        named = [i for i in ranked if hinted[i] and names_predicate(readings[i], wanted)]
+        heads: dict[str, list[int]] = defaultdict(list)
+        about = np.flatnonzero(any_action & (slots[:, OBJECT].max(axis=1) >= MATCH))
+        for index in dict.fromkeys([*named, *about]):
+            for entity in self.threads[index].entities:
+                heads[entity.id].append(index)
         for _ in range(_MOST_LINKS):
-            for support in [readings[i] for i in named]:
-                for entity in _entities(support.thread):
-                    for index in self._by_entity[entity.id]:
-                        linked = _link(
-                            self.threads[index], slots[index], support, entity, wanted, any_action
-                        )
-                        if (
-                            linked
-                            and linked.cover @ weights > readings[index].cover @ weights + 0.01
-                        ):
-                            readings[index] = linked
+            for support in [readings[i] for i in named[:_MOST_SUPPORTS]]:
+                for pivot in support.thread.entities:
+                    for index in heads[pivot.id]:
+                        head = readings[index]
+                        cover = np.maximum(own[index], support.cover)
+                        gains = cover @ weights > head.cover @ weights + 0.01
+                        if gains and _links(head, support, pivot, wanted, any_action):
+                            chain = (support.thread, *support.supports)
+                            readings[index] = head._replace(supports=chain, cover=cover)
         return readings
 
 
-def _fitting(thread: Thread, wanted: Sequence[Term]) -> NDArray[np.bool_]:
-    """The terms that could name a thread's predicate: "at" does not name "sitting at"."""
-    heavy = any(term.weight == 1 for term in terms(thread.predicate))
-    return np.array([term.weight == 1 or not heavy for term in wanted], dtype=bool)
+def names_predicate(reading: Reading, wanted: Sequence[Term]) -> bool:
+    return bool(_naming(reading, wanted, MATCH).any())
 
 
-def names_predicate(thread: Thread, slots: Vectors, wanted: Sequence[Term]) -> bool:
-    return bool(slots[PREDICATE, _fitting(thread, wanted)].max(initial=0) >= MATCH)
+def _naming(reading: Reading, wanted: Sequence[Term], least: float) -> NDArray[np.bool_]:
+    """The terms that name a thread's predicate: "at" does not name "sitting at"."""
+    heavy = any(term.weight == 1 for term in terms(reading.thread.predicate))
+    fitting = np.array([term.weight == 1 or not heavy for term in wanted], dtype=bool)
+    return np.asarray(fitting & (reading.slots[PREDICATE] >= least))
 
 
-def _link(
-    thread: Thread,
-    slots: Vectors,
-    support: Reading,
-    pivot: Entity,
-    wanted: Sequence[Term],
-    any_action: bool,
-) -> Reading | None:
-    chain = (support.thread, *support.supports)
-    own = slots.max(axis=0)
-    adds = support.cover - own >= MATCH / 2
-    if thread in chain or not adds.any():
-        return None
-    # The thread must bring something of its own, or everything a person does would follow from
-    # any one thing they do.
-    verbs = np.maximum.reduce(
-        [support.slots[PREDICATE], support.cover * (support.slots.max(axis=0) < MATCH)]
+def _links(
+    head: Reading, support: Reading, pivot: Entity, wanted: Sequence[Term], any_action: bool
+) -> bool:
+    own = head.slots.max(axis=0)
+    if (
+        head.thread in (support.thread, *support.supports)
+        or (support.cover - own).max() < MATCH / 2
+    ):
+        return False
+    # The head must bring a verb of its own, or everything a person does would follow from any
+    # one thing they do.
+    taken = (support.slots[PREDICATE] >= MATCH) | (
+        support.cover - support.slots.max(axis=0) >= MATCH / 2
     )
-    brings = ((slots[PREDICATE] >= MATCH) & (verbs < MATCH) & _fitting(thread, wanted)).any()
-    if not brings and not (any_action and pivot is thread.object and slots[OBJECT].max() >= MATCH):
-        return None
-    return Reading(thread, chain, np.maximum(own, support.cover), slots)
+    verbs = np.flatnonzero(_naming(head, wanted, _IN_PASSING) & ~taken)
+    if not verbs.size:
+        return any_action and pivot is head.thread.object and head.slots[OBJECT].max() >= MATCH
+    # In "next to the chair she sat in", it is the chair that something is next to.
+    following = next((i for i in range(verbs[0] + 1, len(wanted)) if wanted[i].weight == 1), None)
+    return following is None or not wanted[following].is_thing or bool(own[following] >= MATCH)
 
 
-def _entities(thread: Thread) -> list[Entity]:
-    return [thread.subject, thread.object] if thread.object else [thread.subject]
-
-
-def _slot_texts(thread: Thread) -> tuple[str, str, str, str]:
-    details = [value for entity in _entities(thread) for value in entity.attributes.values()]
-    details += [entity.id.removeprefix(entity.label) for entity in _entities(thread)[:1]]
-    label = thread.object.label if thread.object else ""
+def _slots(thread: Thread) -> tuple[_Slot, _Slot, _Slot]:
     # With its article, "putting something on the" is not read as "putting on".
-    predicate = f"{thread.predicate} the" if label else thread.predicate
-    return thread.subject.label, predicate, label, " ".join(details)
+    said = terms(f"{thread.predicate} the" if thread.object else thread.predicate)
+    # In "person on floor" or "someone is eating", who it is stands in the subject.
+    predicate = _Slot(tuple(sense for term in said if not term.is_person for sense in term.senses))
+    if thread.object is None:
+        return _entity_slot(thread.subject), predicate, _Slot(())
+    value = _Slot(_senses(thread.object.label))
+    return (
+        _entity_slot(thread.subject),
+        predicate,
+        value if thread.is_attribute else _entity_slot(thread.object),
+    )
+
+
+def _entity_slot(entity: Entity) -> _Slot:
+    label = terms(entity.label)
+    head = next((t for t in reversed(label) if t.weight == 1 and not t.senses[0].isdigit()), None)
+    number = entity.id.rpartition("_")[2]
+    aside = " ".join([*entity.attributes.values(), number if number.isdigit() else ""])
+    people = [sense for term in label if term.is_person for sense in term.senses]
+    return _Slot((*(head.senses if head else ()), *people), _senses(entity.label) + _senses(aside))
+
+
+def _senses(text: str) -> tuple[str, ...]:
+    return tuple(sense for term in terms(text) for sense in term.senses)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from sgraph.graph import Entity, Fact, Graph, Statement, Window
 
+_AS_PREDICATE = dict.fromkeys(("clothing", "clothes"), "wearing clothes")
+
 
 class Occurrence(NamedTuple):
     start_s: float
@@ -22,6 +24,10 @@ class Thread:
     object: Entity | None
     occurrences: tuple[Occurrence, ...]
     is_attribute: bool = False
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        return (self.subject, self.object) if self.object else (self.subject,)
 
     @property
     def statement(self) -> Statement:
@@ -50,7 +56,7 @@ def threads(graph: Graph, window: Window) -> list[Thread]:
             if first:
                 end_s = min(event.end_s, window.end_s)
                 occurrence = Occurrence(event.start_s, end_s, event.confidence, event.evidence)
-                said[first, event.kind, second].append(occurrence)
+                said[first, event.kind.removeprefix("person_"), second].append(occurrence)
     found = [
         Thread(entities[subject], predicate, entities.get(object_id or ""), join(occurrences))
         for (subject, predicate, object_id), occurrences in said.items()
@@ -63,7 +69,7 @@ def threads(graph: Graph, window: Window) -> list[Thread]:
         found += [
             Thread(
                 entities[entity_id],
-                key,
+                _AS_PREDICATE.get(key.lower(), key),
                 Entity(id=f"{key} of {entity_id}", label=value),
                 (span,),
                 True,

@@ -13,6 +13,9 @@ HOLDS = 0.5
 # Neither a model nor a person times an action more finely than this.
 _SLACK_S = 0.5
 _EDGE_S = 1.5
+# What was already under way counts for less, above all when the question is what happened.
+_BEGAN_BEFORE, _OLD_NEWS = 0.8, 0.45
+_AROUND_S = 5.0
 _POSITIONS = {"first": 0, "second": 1, "third": 2}
 
 
@@ -20,6 +23,8 @@ def fit(relation: str, subject: Occurrence, anchor: Occurrence) -> float:
     """How well `subject` stands in a relation to `anchor`, from 0 to 1."""
     shared_s = min(subject.end_s, anchor.end_s) - max(subject.start_s, anchor.start_s)
     shorter_s = min(subject.end_s - subject.start_s, anchor.end_s - anchor.start_s)
+    if relation == "around":
+        return 1.0 if shared_s >= -_AROUND_S else 0.05
     if relation == "while":
         if shared_s < 0 or (shared_s == 0 and shorter_s > 0):
             return 0.1 * math.exp(shared_s)
@@ -74,13 +79,13 @@ def pick(order: str | None, occurrences: Sequence[Occurrence], span: Window) -> 
     return [o for o, place in zip(occurrences, places, strict=True) if place == 0]
 
 
-def presence(occurrence: Occurrence, span: Window) -> float:
+def presence(occurrence: Occurrence, span: Window, news_only: bool = False) -> float:
     """How much an occurrence belongs to the span: less when only its head or tail is in it."""
     began_before = occurrence.start_s < span.start_s - _SLACK_S
-    if not began_before and (occurrence.end_s < span.end_s or occurrence.start_s <= span.start_s):
-        return 1.0
-    inside_s = occurrence.end_s - max(occurrence.start_s, span.start_s)
+    weight = (_OLD_NEWS if news_only else _BEGAN_BEFORE) if began_before else 1.0
+    cut_short = occurrence.end_s >= span.end_s and occurrence.start_s > span.start_s
     scale_s = min(_EDGE_S, span.end_s - span.start_s)
-    return (
-        (0.8 if began_before else 1) * (1 - 0.9 * math.exp(-inside_s / scale_s)) if scale_s else 1.0
-    )
+    if scale_s and (began_before or cut_short):
+        inside_s = occurrence.end_s - max(occurrence.start_s, span.start_s)
+        weight *= 1 - 0.9 * math.exp(-inside_s / scale_s)
+    return weight

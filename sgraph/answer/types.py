@@ -25,8 +25,8 @@ class Example(Frozen):
 
     question: str
     answer: str
-    facts: str = ""
-    reasoning: str = ""
+    facts: str | None = None
+    reasoning: str | None = None
 
 
 class Style(Frozen):

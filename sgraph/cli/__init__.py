@@ -1,5 +1,7 @@
 """The command line. A command parses options, calls the library and renders the result."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -23,6 +25,8 @@ from sgraph.errors import SgraphError, UsageError
 class _Root(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         show_notices()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # Not every terminal has every character.
         try:
             return super().invoke(ctx)
         except SgraphError as error:

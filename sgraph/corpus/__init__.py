@@ -253,7 +253,10 @@ class Corpus:
         (sources, since), (targets, until) = (
             find_entities(graph, name) for name in (source, target)
         )
-        window = Window(since.start_s if since else 0, until.end_s if until else WHOLE.end_s)
+        window = Window(
+            math.nextafter(since.start_s, math.inf) if since else 0,
+            until.end_s if until else WHOLE.end_s,
+        )
         if window.start_s > window.end_s:
             return []
         paths = self._store.paths(

@@ -1,5 +1,6 @@
 """Moments across the corpus, found by the meaning of their facts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,7 +13,7 @@ from sgraph.corpus.lookup import references
 from sgraph.corpus.results import Moment
 from sgraph.corpus.scope import EVERYTHING, Scope
 from sgraph.errors import UsageError
-from sgraph.graph import Entity, Fact, Statement
+from sgraph.graph import Entity, Event, Fact, Statement
 from sgraph.language.terms import terms
 from sgraph.models.embedder import similarity
 from sgraph.store import Store
@@ -34,15 +35,12 @@ def search(store: Store, text: str, limit: int, scope: Scope) -> list[Moment]:
     if not in_scope:
         return []
     events = [(clip, e) for clip, e in store.events() if e.verdict != "dismissed"]
-    kinds = {
-        event.kind: Statement("person" if event.kind == "fall" else "", event.kind, None)
-        for _, event in events
-    }
-    scores = _rank(text, [*store.statements(), *kinds.values()])
+    said = {event.id: _statement(event) for _, event in events}
+    scores = _rank(text, [*store.statements(), *dict.fromkeys(said.values())])
     hits: list[tuple[float, str, float, float, tuple[Fact, ...]]] = [
-        (scores[kinds[e.kind]] * _sureness(e.confidence), clip.id, e.start_s, e.end_s, e.evidence)
+        (scores[said[e.id]] * _sureness(e.confidence), clip.id, e.start_s, e.end_s, e.evidence)
         for clip, e in events
-        if kinds[e.kind] in scores
+        if said[e.id] in scores
     ]
     clip_ids = None if scope == EVERYTHING else list(in_scope)
     # Facts outside a time range are dropped only below, so fetch generously then.
@@ -77,6 +75,12 @@ def search(store: Store, text: str, limit: int, scope: Scope) -> list[Moment]:
             if len(moments) == limit:
                 break
     return moments
+
+
+def _statement(event: Event) -> Statement:
+    """Ids stand in for labels, which would take reading every clip."""
+    first, second, *_ = (*(re.sub(r"[\W_]*\d+$", "", id) for id in event.participants), "", "")
+    return Statement(first, event.kind, second or None)
 
 
 def _rank(text: str, statements: Sequence[Statement]) -> dict[Statement, float]:

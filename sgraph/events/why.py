@@ -89,6 +89,8 @@ def _news(fact: Fact, event: Event, first_s: dict[str, float]) -> float:
     others = [entity for entity in _ends(fact) if entity not in event.participants]
     news = 1.0 if fact.start_s > _ALL_ALONG_S else _OLD
     news *= 1 / (1 + (event.start_s - fact.start_s) / _AGE_S)
+    if len(_ends(fact)) == 2 and not others:
+        return news  # between two participants
     if fact.subject in event.participants:
         news *= _OWN_BEARING if not others and fact.predicate in _BEARINGS else _OWN_DOING
     if fact.predicate == "present":

@@ -20,7 +20,7 @@ def parse_graph(data: bytes, source: str) -> Graph:
         raise FormatError(f"{source} is not a JSON graph file ({error}); fix it there") from error
     if not isinstance(content, dict):
         raise FormatError(f"{source} is not a graph file; it needs clip, entities and facts")
-    if content.get("format", 1) != 1:
+    if isinstance(content.get("format"), int) and content["format"] > 1:
         raise FormatError(
             f"{source} has format {content['format']!r}, and this sgraph reads 1; upgrade sgraph"
         )

@@ -18,20 +18,22 @@ PREPOSITIONS = frozenset(
 DETERMINERS = frozenset("a an the some any his her their its my your our this that another".split())
 # Words that say nothing about what is in a scene.
 _FILLERS = DETERMINERS | frozenset(
-    "be do have will would can could may might must shall should get go come make not no yes "
-    "and or but if so than then there here these those it itself himself herself themselves "
-    "one what which who whom whose where when why how whether i me we us you please tell say "
-    "name know see show describe identify find want like wonder recall remember think guess "
-    "pick choose select list answer question option choice follow true correct right kind "
-    "type sort thing object item something anything everything somewhere anywhere stuff else "
-    "other video clip footage recording scene shot film image frame view happen occur event "
-    "action activity act perform engage busy involve done finish start begin end time moment "
-    "point seem appear observe depict capture spot notice just also too very still ever again "
-    "already all each every both either same such more most much many about as way back away "
-    "able possible likely next first last while during total overall whole entire spend keep "
-    "stay remain continue proceed manage decide try s es t d ll ve re m didn doesn isn wasn "
-    "ok okay".split()
+    "be do have will would can could may might must shall should get go come make not no "
+    "yes and or but if so than then there here these those it itself himself herself "
+    "themselves one what which who whom whose where when why how whether i me we us you "
+    "please tell say name know see show describe identify find want like wonder recall "
+    "remember think guess choose select list answer question option choice true correct "
+    "kind thing object item something anything everything somewhere anywhere stuff else "
+    "other video clip footage recording scene shot film image frame view happen occur "
+    "event action activity act perform engage busy involve done finish start begin end "
+    "time moment point seem appear observe depict capture spot notice just also too very "
+    "still ever again already all each every both either same such more most much many "
+    "about as way back away able possible likely next first last while during total "
+    "overall whole entire spend keep stay remain continue proceed manage decide try s es "
+    "t d ll ve re m didn doesn isn wasn ok okay ".split()
 )
+_BEFORE_A_SIDE = frozenset("turn the go veer swerve look his her".split())
+_AGE_AND_SEX = frozenset("man woman boy girl child baby".split())
 _PARTICLES = frozenset("on off up down out away back".split())
 _WHOLE_WORDS = frozenset("she he him they them clothing ground".split())
 _WORD = re.compile(r"[^\W_]+(?:/[^\W_]+)*")
@@ -113,7 +115,16 @@ def kind_of(sense: str) -> str | None:
 
 @lru_cache(maxsize=50_000)
 def terms(text: str) -> tuple[Term, ...]:
-    lemmas = _rejoin([word if "/" in word else lemma(word) for word in words(text)])
+    written = words(text)
+    lemmas = _rejoin(
+        [
+            word
+            if "/" in word or (word == "left" and lemma(before) in _BEFORE_A_SIDE)
+            else lemma(word)
+            for before, word in zip(["", *written], written, strict=False)
+        ]
+    )
+    lemmas = [w for i, w in enumerate(lemmas) if not _is_light_verb(w, lemmas[i + 1 : i + 3])]
     concepts, found, index = _concepts(), [], 0
     while index < len(lemmas):
         length = next((n for n in (3, 2) if tuple(lemmas[index : index + n]) in concepts), 1)
@@ -131,6 +142,19 @@ def terms(text: str) -> tuple[Term, ...]:
             )
             found.append(Term(tuple(dict.fromkeys(senses)), MINOR if minor else 1.0))
     return tuple(dict.fromkeys(found))
+
+
+def _is_light_verb(word: str, following: list[str]) -> bool:
+    """ "Take a sip" only sips, and "turn green" is only green."""
+    if word in ("turn", "become"):
+        return bool(following) and following[0] in COLOURS
+    does = len(following) == 2 and following[0] == "a" and (following[1],) in _concepts()
+    return word in ("take", "give") and does and _concepts()[following[1],] in _predicates()
+
+
+def could_be(asked: str, sense: str) -> bool:
+    """Whether one word for a person may mean someone whom the graph calls by another."""
+    return kind_of(sense) == "person" and not {asked, sense} <= _AGE_AND_SEX
 
 
 def _is_filler(word: str) -> bool:
@@ -169,6 +193,13 @@ def likeness(left: Sequence[str], right: Sequence[str]) -> Vectors:
         if implied := _implied().get(sense):
             alike[row, [b in implied for b in right]] = _IMPLIED
     alike[lefts == np.array([kind_of(b) or "" for b in right], dtype=str)[None]] = KIND
+    # "The light" may be the traffic light.
+    alike[
+        lefts
+        == np.array(
+            [b.rpartition(" ")[2] if b in names().objects else "" for b in right], dtype=str
+        )[None]
+    ] = KIND
     alike[lefts == rights] = 1
     return alike.astype(np.float32)
 

@@ -156,6 +156,59 @@ def test_choices(text, choices, expected):
     assert (result.choice, result.answer) == (expected, choices[expected])
 
 
+WARD = with_events(
+    graph(
+        ("woman_1", "walking", None, 0, 20),
+        ("woman_1", "lying_on", "floor_1", 20.5, 60),
+        ("tea_1", "on", "floor_1", 8, 60),
+        ("nurse_1", "opened", "fridge_1", 2, 4),
+        ("nurse_1", "took_out", "milk_1", 5, 6),
+        ("nurse_1", "typed_on", "laptop_1", 10, 18),
+        ("nurse_1", "left", None, 30, 31),
+        ("man_1", "read", "book_1", 0, 60),
+        ("dog_1", "following", "nurse_1", 28, 31),
+        ("car_1", "turning_left", None, 1, 2),
+        ("car_2", "stopped_at", "bus stop_1", 1, 9),
+        attributes={
+            "woman_1": {"clothing": "blue cardigan"},
+            "man_1": {"name": "Bob"},
+            "car_1": {"colour": "red"},
+        },
+    ),
+    load_rules(),
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Did the woman fall?", "yes"),
+        ("Did the nurse fall?", "no"),
+        ("What is the nurse reading?", None),
+        ("Tell me what Bob was reading.", "book"),
+        ("Who was reading?", "Bob"),
+        ("How many people are in the video?", "3"),
+        ("How many vehicles appear?", "2"),
+        ("Which car turned left?", "red car"),
+        ("Did the red car turn right?", None),
+        ("What colour is the cardigan?", "blue"),
+        ("What did the nurse take out of the fridge?", "milk"),
+        ("How long did the nurse use the computer?", "8 seconds"),
+        ("What was following the nurse?", "dog"),
+        ("How long had the tea been on the floor before she fell?", "12 seconds"),
+        ("How much time passed between the nurse typing and leaving?", "12 seconds"),
+        ("What happened at 0:05?", "nurse took out the milk"),
+    ],
+)
+def test_a_graph_in_someone_elses_words(text, expected):
+    assert ask(text, of=WARD).answer == expected
+
+
+def test_choices_that_are_sequences():
+    orders = ["typed, opened the fridge, left", "opened the fridge, then typed, then left"]
+    assert ask("In what order did the nurse act?", *orders, of=WARD).choice == 1
+
+
 def test_an_empty_graph_still_gives_a_choice():
     assert ask("What?", "a", "b", of=graph()).choice in (0, 1)
     assert ask("What happens?", of=graph()).answer is None
