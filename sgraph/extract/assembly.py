@@ -31,7 +31,7 @@ def assemble(
         found = _shot_facts(shot, tracks, cast, shot_span, aspect, lead_s)
         named = cast.entities(e for fact in found for e in (fact.subject, fact.object) if e)
         entities += named
-        facts += [*found, *drop_facts(found, named, aspect)]
+        facts += [*found, *dict.fromkeys(drop_facts(found, named, aspect))]
     return tuple(entities), in_time_order(facts)
 
 

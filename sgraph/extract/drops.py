@@ -1,15 +1,15 @@
 """How fast someone went down, from their boxes: it tells a fall from lying down, and times it."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from sgraph.graph import POSTURES, Entity, Fact, Window
 
 DROP_FPS = 5
-_BEFORE_S, _AFTER_S = 2.0, 1.0
+_BEFORE_S, _AFTER_S = 2.8, 1.0
 # The top of a falling person's box sinks this many body lengths within the time that follows.
 # Sitting down covers about 0.25, and lying down with care less.
 _QUICK, _QUICK_S = 0.4, 1.05
@@ -20,13 +20,21 @@ _BEGUN = 0.08
 
 
 def going_down(facts: Sequence[Fact]) -> Iterator[tuple[str, Window]]:
-    """Who comes to lie down, and the seconds around it, which deserve a closer look."""
-    postures = sorted(
-        (f for f in facts if f.predicate in POSTURES), key=lambda f: (f.subject, f.start_s)
-    )
-    for before, after in pairwise(postures):
-        if before.subject == after.subject and after.predicate == "lying" != before.predicate:
-            yield after.subject, Window(max(0, after.start_s - _BEFORE_S), after.start_s + _AFTER_S)
+    """Who comes to lie down or to sit on the floor, and the seconds that deserve a closer look."""
+    ends = {
+        (fact.subject, fact.end_s) for fact in facts if fact.predicate in (*POSTURES, "sitting on")
+    }
+    last_s: dict[str, float] = {}
+    for fact in sorted(facts, key=lambda fact: fact.start_s):
+        seated = fact.predicate == "sitting on" and str(fact.object).startswith("floor_")
+        is_new = fact.start_s - last_s.get(fact.subject, -math.inf) > _AFTER_S
+        if (
+            (seated or fact.predicate == "lying")
+            and is_new
+            and (fact.subject, fact.start_s) in ends
+        ):
+            last_s[fact.subject] = fact.start_s
+            yield fact.subject, Window(max(0, fact.start_s - _BEFORE_S), fact.start_s + _AFTER_S)
 
 
 def drop_facts(facts: Sequence[Fact], entities: Sequence[Entity], aspect: float) -> Iterator[Fact]:

@@ -215,7 +215,8 @@ def _is_below_furniture(subject: Detection, detections: Sequence[Detection]) -> 
     beds = [d for d in detections if d.label in ("bed", "couch") and d.score >= _SURE_BED]
     beds = [bed for bed in beds if bed.left < subject.right and subject.left < bed.right]
     middle = (subject.top + subject.bottom) / 2
-    return bool(beds) and all(middle > bed.bottom - (bed.bottom - bed.top) / 10 for bed in beds)
+    below = [middle > bed.bottom - (bed.bottom - bed.top) / 10 for bed in beds if middle > bed.top]
+    return bool(below) and all(below)
 
 
 def _with_uses(seen: list[Observation], uses: Iterable[Observation]) -> list[Observation]:

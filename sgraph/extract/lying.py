@@ -14,7 +14,9 @@ _LOOKALIKES = frozenset({"teddy bear", "dog", "cat"})
 _RECENT_LOOKS = 4
 _FOUND = 0.6
 _SAME_THING = 0.4
-_SAME_PLACE = 0.25
+_SAME_PLACE = 0.02
+# A box this far inside a larger one is a limb, unless the detector is this sure of it.
+_INSIDE, _APART = 0.85, 0.98
 
 
 def someone_is_missing(
@@ -52,14 +54,14 @@ def with_lying_people(
 def in_disguise(
     detections: Sequence[Detection], earlier: Sequence[Sequence[Detection]]
 ) -> list[Detection]:
-    """A toy or pet of a person's size, that appears just where a person vanished, is the person."""
+    """A toy or pet that appears just where a person vanished, is the person."""
     last = next((found for found in reversed(earlier[-_RECENT_LOOKS:]) if _people(found)), ())
     was = [np.array(person[2:]) for person in _people(last)]
     already = [np.array(d[2:]) for d in last if d.label in _LOOKALIKES and d.score >= _FOUND]
 
     def is_person(d: Detection) -> bool:
         box = np.array(d[2:])
-        fits = d.label in _LOOKALIKES and any(boxes.overlap(box, one) >= _SAME_PLACE for one in was)
+        fits = d.label in _LOOKALIKES and any(boxes.gap(box, one) <= _SAME_PLACE for one in was)
         return fits and not any(boxes.overlap(box, one) >= _SAME_THING for one in already)
 
     found = next((d for d in detections if is_person(d)), None)
@@ -67,6 +69,22 @@ def in_disguise(
         return list(detections)
     others = [d for d in detections if not is_person(d)]
     return [found._replace(label="person", score=max(found.score, _FOUND)), *others]
+
+
+def without_parts(detections: Sequence[Detection]) -> list[Detection]:
+    """The arms and legs of someone who lies down are boxed as people too, and steal their track."""
+    wholes = [np.array(person[2:]) for person in _people(detections)]
+
+    def is_part(d: Detection) -> bool:
+        box = np.array(d[2:])
+        own = boxes.area(box)
+        return any(
+            boxes.area(w) > own and boxes.shared_area(box, w) >= _INSIDE * own for w in wholes
+        )
+
+    return [
+        d for d in detections if d.label not in kinds.PEOPLE or d.score >= _APART or not is_part(d)
+    ]
 
 
 def _people(detections: Sequence[Detection]) -> list[Detection]:
