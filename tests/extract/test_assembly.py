@@ -6,9 +6,11 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sgraph.events.matching import find_events
+from sgraph.events.rules import load_rules
 from sgraph.extract.assembly import assemble
 from sgraph.extract.observations import Look, Observation, Sighting, Trait
-from sgraph.graph import POSTURES, Window
+from sgraph.graph import POSTURES, Clip, Graph, Window
 from sgraph.models.detector import Detection
 
 LEFT = Detection("person", 0.99, 0.1, 0.2, 0.3, 0.9)
@@ -101,3 +103,32 @@ def test_postures_tile_the_clip_and_no_fact_overlaps_itself(steps):
             p.predicate == "sitting" and p.start_s <= seat.start_s and seat.end_s <= p.end_s
             for p in postures
         )
+
+
+def descent(seconds):
+    """Someone stands for 6 s, sinks to the floor over `seconds`, and lies there."""
+    looks = []
+    for step in range(70):
+        time_s = step / 5
+        share = min(max((time_s - 6) / seconds, 0), 1)
+        box = Detection("person", 0.99, 0.3, 0.2 + 0.55 * share, 0.5 + 0.3 * share, 0.9)
+        said = ["lying", "lying on:floor"] if share == 1 else ["standing"]
+        examined = step % 5 == 0
+        looks.append(Look(time_s, (box,), (sighting(0, *said),) * examined, examined=examined))
+    entities, facts = build(looks, 14)
+    graph = Graph(clip=Clip(name="c", duration_s=14), entities=entities, facts=facts)
+    return {event.kind: event.start_s for event in find_events(graph, load_rules())}
+
+
+def test_a_quick_descent_is_a_fall_timed_from_its_onset_and_a_slow_one_is_not():
+    assert descent(0.8) == {"fall": 6, "person_on_floor": 6.5}
+    assert descent(5).keys() == {"person_on_floor"}
+
+
+def test_no_entity_runs_across_a_cut():
+    looks = [Look(t, (LEFT,), (sighting(0, "standing"),), opens_shot=t == 3) for t in range(6)]
+    postures = [fact for fact in build(looks, 6)[1] if fact.predicate == "standing"]
+    assert [(f.subject, f.start_s, f.end_s) for f in postures] == [
+        ("person_1", 0, 2.5),
+        ("person_2", 2.5, 6),
+    ]
