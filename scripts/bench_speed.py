@@ -27,17 +27,16 @@ QUESTIONS = (
 )
 
 
-def write_still(path, source, minutes, fps=15):
+def write_still(path, source, minutes, fps=15, size=(1280, 720)):
     """A real scene under sensor noise, in which something happens for two seconds a minute."""
     frames = sample(open_video(source), Sampling.parse(f"fps:{fps}"))
     action = [
-        np.asarray(f.image.resize((1280, 720)))
-        for f, _ in zip(frames, range(2 * fps), strict=False)
+        np.asarray(f.image.resize(size)) for f, _ in zip(frames, range(2 * fps), strict=False)
     ]
-    noises = np.random.default_rng(0).normal(0, 2, (7, 720, 1280, 1))
+    noises = np.random.default_rng(0).normal(0, 2, (7, size[1], size[0], 1)).astype(np.float32)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", rate=fps, options={"preset": "veryfast"})
-        stream.width, stream.height = 1280, 720
+        stream.width, stream.height = size
         ends = [
             [np.clip(end + noise, 0, 255).astype(np.uint8) for noise in noises]
             for end in (action[0], action[-1])
@@ -96,10 +95,11 @@ if __name__ == "__main__":
         from peer import seconds_per_frame
 
         middles = [
-            next(sample(open_video(path), Sampling.parse("uniform:1"))) for path in videos[:3]
+            next(sample(open_video(path), Sampling.parse("uniform:1"))) for path in videos[:8]
         ]
-        peer_s = seconds_per_frame([frame.image for frame in middles])
-        print(f"peer: {peer_s:.2f} s a frame, at one frame a second")
+        images = [frame.image for frame in middles]
+        peer_s = seconds_per_frame(images[:3], at_once=1)
+        print(f"peer: {peer_s:.2f} s a frame; in batches of 8, {seconds_per_frame(images):.2f} s")
     for name, cost in costs.items():
         ratio = f": {peer_s / cost:.1f} times the peer's speed" if peer_s else ""
         print(f"{name}: {cost:.3f} s a second of video{ratio}")

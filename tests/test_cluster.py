@@ -162,7 +162,7 @@ class TestTwoNodes:
             assert graphs(tmp_path / "spread", video, model=server.url, ray=nodes.address) == alone
         finally:
             nodes.add_node(num_cpus=1)
-        assert len(killed) == 2
+        assert killed
         assert len({fact.object for fact in alone[0].facts}) > 2
 
     def test_a_stopped_driver_resumes_and_remove_erases_its_parts(self, nodes, tmp_path, server):

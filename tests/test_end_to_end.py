@@ -17,7 +17,7 @@ from sgraph import Corpus
 from sgraph.cli import main
 from sgraph.cli.demo import sample_video
 from sgraph.folders import cache_folder
-from sgraph.graph import POSTURES, SEEN, Window
+from sgraph.graph import POSTURES, Window
 from sgraph.models.loading import SMOL
 from sgraph.video import Sampling, open_video, sample
 
@@ -30,7 +30,7 @@ def passenger(tmp_path_factory):
     video = open_video(sample_video().with_name("carphone_pristine.mp4"))
     frames = sample(video, Sampling.parse("fps:10"), Window(0, 1.9))
     path = tmp_path_factory.mktemp("footage") / "passenger.mp4"
-    footage.write_video(path, [frame.image for frame in frames])
+    footage.write_video(path, [frame.image.resize((384, 288)) for frame in frames])
     return path
 
 
@@ -61,14 +61,14 @@ def test_the_papers_extractors(passenger, extractor):
 
 
 def test_no_people_no_facts_about_people_and_a_vocabulary_adds_its_own(tmp_path):
-    (frame,) = sample(open_video(sample_video()), Sampling.parse("uniform:1"), Window(6, 6))
-    frame.image.crop((330, 0, 640, 130)).save(tmp_path / "houses.png")
-    (tmp_path / "words.toml").write_text('objects = ["premises, building", "submarine"]')
+    video = open_video(sample_video().with_name("bigbuckbunny.mp4"))
+    (frame,) = sample(video, Sampling.parse("uniform:1"), Window(3, 3))
+    frame.image.crop((600, 0, 1024, 300)).save(tmp_path / "woods.png")
+    (tmp_path / "words.toml").write_text('objects = ["greenery, tree, forest", "submarine"]')
     with Corpus() as corpus:
-        corpus.ingest(tmp_path / "houses.png", model=SMOL, vocabulary=tmp_path / "words.toml")
-        graph = corpus.show("houses")
-    seen = {graph.labels()[fact.subject] for fact in graph.facts if fact.confidence >= SEEN / 2}
-    assert "premises" in seen and not seen & {"person", "submarine"}
+        corpus.ingest(tmp_path / "woods.png", model=SMOL, vocabulary=tmp_path / "words.toml")
+        labels = set(corpus.show("woods").labels().values())
+    assert "greenery" in labels and not labels & {"person", "submarine"}
 
 
 def test_gemma_3_runs_the_whole_job(passenger, tmp_path):

@@ -10,7 +10,7 @@ from sgraph.extract.naming import Namer
 from sgraph.extract.observations import Observation, Sighting, Trait
 from sgraph.extract.vocabulary import Vocabulary
 from sgraph.graph import POSTURES
-from sgraph.language.names import names, synonyms
+from sgraph.language.names import Synonyms, names, synonyms
 from sgraph.models.detector import Detection
 from sgraph.models.protocol import Completion
 
@@ -238,6 +238,8 @@ def _share(completions: Sequence[Completion], text: str) -> float:
     return dict(completions)[text] / (sum(c.probability for c in completions) or 1)
 
 
-def _own_shares(replies: Replies, probe: str, own: Iterable[str]) -> list[tuple[str, float]]:
-    shares = ((name, _share(replies[probe], name)) for name in own)
+def _own_shares(replies: Replies, probe: str, own: Synonyms) -> list[tuple[str, float]]:
+    shares = (
+        (name, sum(_share(replies[probe], way) for way in set(ways))) for name, ways in own.items()
+    )
     return [(name, share) for name, share in shares if share >= _OWN_SHARE]

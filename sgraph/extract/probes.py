@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from sgraph.extract import kinds
 from sgraph.extract.prompts import PROMPTS
 from sgraph.extract.vocabulary import Vocabulary
-from sgraph.language.names import names, synonyms
+from sgraph.language.names import Synonyms, names, synonyms
 from sgraph.models.detector import Detection
 from sgraph.models.protocol import Probe
 
@@ -22,7 +23,7 @@ def of_subject(label: str, with_looks: bool, vocabulary: Vocabulary) -> dict[str
     if label in kinds.PEOPLE:
         probes |= _group("person") | (_group("looks") if with_looks else {})
     action = _group("own", label)["action"]
-    if own := [*synonyms(vocabulary.actions), *synonyms(vocabulary.relations)]:
+    if own := synonyms((*vocabulary.actions, *vocabulary.relations)):
         probes["own_action"] = replace(action, options=_with_rivals(own, names().actions))
     for relation in synonyms(vocabulary.relations):
         opening = f"{action.opening} {relation} a"
@@ -35,16 +36,18 @@ def of_scene(detections: Sequence[Detection], vocabulary: Vocabulary) -> dict[st
     probes = {name: replace(probe, stops=_STOPS) for name, probe in _group("scene").items()}
     for thing in ["door", *sorted({d.label for d in detections if d.score >= _SURE} & _OPENABLE)]:
         probes |= {f"{state}:{thing}": probe for state, probe in _group("state", thing).items()}
-    if own := list(synonyms(vocabulary.objects)):
+    if own := synonyms(vocabulary.objects):
         probes["own_object"] = replace(
             _group("own")["object"], options=_with_rivals(own, names().objects)
         )
     return probes
 
 
-def _with_rivals(own: list[str], shipped: Iterable[str]) -> tuple[str, ...]:
+def _with_rivals(own: Synonyms, shipped: Iterable[str]) -> tuple[str, ...]:
     """A word is judged by its share among others. One-word names cost almost no tokens."""
-    return tuple(dict.fromkeys([*own, *(name for name in shipped if " " not in name)]))
+    return tuple(
+        dict.fromkeys([*chain(*own.values()), *(name for name in shipped if " " not in name)])
+    )
 
 
 def _group(group: str, who: str = "") -> dict[str, Probe]:

@@ -25,9 +25,19 @@ def parse_graph(data: bytes, source: str) -> Graph:
             f"{source} has format {content['format']!r}, and this sgraph reads 1; upgrade sgraph"
         )
     try:
-        return Graph.model_validate(content)
+        graph = Graph.model_validate(content)
     except ValidationError as error:
         raise FormatError(f"{source}: {first_problem(error)}") from error
+    ids = graph.labels().keys()
+    for index, event in enumerate(graph.events):
+        ends = (end for fact in event.evidence for end in (fact.subject, fact.object) if end)
+        if unknown := {*event.participants, *ends} - ids:
+            raise FormatError(
+                f"{source}: events[{index}] names {min(unknown)!r}; add it to entities"
+            )
+    if len({event.id for event in graph.events}) < len(graph.events):
+        raise FormatError(f"{source}: two events have one id; give each its own")
+    return graph
 
 
 def first_problem(error: ValidationError) -> str:

@@ -116,10 +116,6 @@ class Graph(Frozen):
             for named in (fact.subject, fact.object):
                 if named is not None and named not in ids:
                     raise ValueError(f"facts[{index}] names {named!r}; add it to entities")
-        for index, event in enumerate(self.events):
-            ends = (end for fact in event.evidence for end in (fact.subject, fact.object) if end)
-            if unknown := {*event.participants, *ends} - ids.keys():
-                raise ValueError(f"events[{index}] names {min(unknown)!r}; add it to entities")
         return self
 
     def labels(self) -> dict[str, str]:
