@@ -13,7 +13,7 @@ from sgraph.graph import SEEN, Fact, Graph
 from sgraph.language.terms import terms
 
 # The model reads the evidence of each candidate that is within this many log-odds of the best.
-_RIVAL = 3.0
+_RIVAL = 1.5
 _NEAREST = 2
 
 

@@ -113,7 +113,9 @@ def answer(
 def _choose(
     reader: _Reader, choices: Sequence[str], findings: Findings | None, mode: Mode
 ) -> Answer:
-    scores, text = reader.score(WORDS["choose"], WORDS["choice_opening"], LETTERS[: len(choices)])
+    # Beside a few facts the instruction would take a tenth of the time, for no clear gain.
+    instruction = "" if mode == "graph" else WORDS["choose"]
+    scores, text = reader.score(instruction, WORDS["choice_opening"], LETTERS[: len(choices)])
     scores *= _TRUST[mode]
     if findings:
         scores += [candidate.score for candidate in findings.candidates]

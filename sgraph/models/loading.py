@@ -60,12 +60,33 @@ def load_network(loader: Any, name: str) -> Any:
     transformers.logging.disable_progress_bar()
     device = precision.best_device()
     try:
-        network = loader.from_pretrained(folder, dtype=precision.best_dtype(device))
+        config = transformers.AutoConfig.from_pretrained(folder)
+        dtype = precision.best_dtype(device)
+        network = loader._model_mapping[type(config)].from_pretrained(
+            None, config=config, state_dict=_weights(folder, dtype), dtype=dtype
+        )
+        if (folder / "generation_config.json").exists():
+            network.generation_config = transformers.GenerationConfig.from_pretrained(folder)
         network = network.to(device).eval().requires_grad_(False)
     except Exception as error:
         raise _unloadable(name, error) from error
     precision.tune(network)
     return network
+
+
+def _weights(folder: Path, dtype: Any) -> dict[str, Any]:
+    """Read one at a time: transformers maps the whole float32 file, which doubles peak memory."""
+    from safetensors import safe_open
+
+    weights = {}
+    for path in sorted(folder.glob("*.safetensors")):
+        with safe_open(path, "pt", backend="pread") as file:
+            for key in file.offset_keys():
+                weight = file.get_tensor(key)
+                weights[key] = weight.to(dtype) if weight.is_floating_point() else weight
+    if not weights:
+        raise FileNotFoundError("it has no .safetensors file")
+    return weights
 
 
 @cache

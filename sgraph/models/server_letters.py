@@ -13,13 +13,15 @@ from sgraph.models.protocol import Prompt
 from sgraph.models.server_chat import Alternative, Token
 
 _LETTER = re.compile(r"\W*([A-Z])\W*")
+_INSTRUCTION = "Answer with the letter."
 _MORE_WORDS = re.compile(r"[ '\u2019]?\w")
 
 
 def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]:
     """A prompt whose answer is one letter, and each option's letter."""
     if all(len(option) == 1 and option in ascii_uppercase for option in options):
-        return Prompt(prompt.parts), list(options)
+        told = str(Prompt(prompt.parts)).endswith(_INSTRUCTION)
+        return Prompt(prompt.parts if told else (*prompt.parts, f"\n{_INSTRUCTION}")), list(options)
     if len(options) > len(ascii_uppercase):
         raise ModelError(f"a server can rank at most {len(ascii_uppercase)} options; offer fewer")
     letters = list(ascii_uppercase[: len(options)])
@@ -29,7 +31,7 @@ def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]
         " ".join(f"{letter}. {lead} {option}".split())
         for letter, option in zip(letters, options, strict=True)
     ]
-    return Prompt((*prompt.parts, "\n".join(["", *lines, "Answer with the letter."]))), letters
+    return Prompt((*prompt.parts, "\n".join(["", *lines, _INSTRUCTION]))), letters
 
 
 def answering_token(tokens: Sequence[Token], letters: Sequence[str], whole: bool) -> Token | None:
