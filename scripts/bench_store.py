@@ -39,7 +39,7 @@ def generated(number: int, facts: int = 100, things: int = 11) -> Graph:
     ]
     event = Event(
         id=f"event{number}",
-        kind="fall" if number % 10 == 0 else "other",
+        kind="rare" if number % 10 == 0 else "other",
         start_s=20,
         end_s=21,
         participants=(ids[0],),
@@ -86,7 +86,7 @@ def measure(store: Store, clips: int) -> dict[str, float]:
         "facts like the 20 commonest statements": median_ms(
             lambda _: store.facts_like(common, clip_ids=None, limit=20)
         ),
-        "events of one kind": median_ms(lambda _: store.events(kind="fall")),
+        "events of one kind": median_ms(lambda _: store.events(kind="rare")),
         "all events": median_ms(lambda _: store.events()),
         "all clips": median_ms(lambda _: store.clips()),
         "rewrite one clip": median_ms(lambda n: store.write([generated(n)]), clips),
