@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,8 @@ class Index:
     def __init__(self, threads: Sequence[Thread]) -> None:
         self.threads = threads
         slots: dict[_Slot, int] = {}
-        rows = [[slots.setdefault(slot, len(slots)) for slot in _slots(t)] for t in threads]
+        met: dict[str, _Slot] = {}
+        rows = [[slots.setdefault(slot, len(slots)) for slot in _slots(t, met)] for t in threads]
         self._rows = np.array(rows, int).reshape(-1, 3)
         self._senses = list(dict.fromkeys(sense for slot in slots for sense in slot.main))
         place = {sense: index for index, sense in enumerate(self._senses)}
@@ -137,19 +139,23 @@ def _links(
     return following is None or not wanted[following].is_thing or bool(own[following] >= MATCH)
 
 
-def _slots(thread: Thread) -> tuple[_Slot, _Slot, _Slot]:
+def _slots(thread: Thread, entities: dict[str, _Slot]) -> tuple[_Slot, _Slot, _Slot]:
+    """`entities` remembers the slots of those already met."""
+    for entity in thread.entities:
+        if entity.id not in entities:
+            is_value = thread.is_attribute and entity is thread.object
+            entities[entity.id] = _Slot(_senses(entity.label)) if is_value else _entity_slot(entity)
+    predicate = _predicate_slot(thread.predicate, thread.object is not None)
+    target = entities[thread.object.id] if thread.object else _Slot(())
+    return entities[thread.subject.id], predicate, target
+
+
+@lru_cache(maxsize=10_000)
+def _predicate_slot(predicate: str, has_object: bool) -> _Slot:
     # With its article, "putting something on the" is not read as "putting on".
-    said = terms(f"{thread.predicate} the" if thread.object else thread.predicate)
-    # In "person on floor" or "someone is eating", who it is stands in the subject.
-    predicate = _Slot(tuple(sense for term in said if not term.is_person for sense in term.senses))
-    if thread.object is None:
-        return _entity_slot(thread.subject), predicate, _Slot(())
-    value = _Slot(_senses(thread.object.label))
-    return (
-        _entity_slot(thread.subject),
-        predicate,
-        value if thread.is_attribute else _entity_slot(thread.object),
-    )
+    said = terms(f"{predicate} the" if has_object else predicate)
+    # In "someone is eating", who it is stands in the subject.
+    return _Slot(tuple(sense for term in said if not term.is_person for sense in term.senses))
 
 
 def _entity_slot(entity: Entity) -> _Slot:

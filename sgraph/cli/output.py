@@ -2,15 +2,13 @@
 
 import logging
 import re
-import sys
 from collections.abc import Iterable
 from typing import Any
 
 import click
 from pydantic_core import to_json
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -36,18 +34,16 @@ def notice(text: str, style: str = "dim") -> None:
 
 
 def print_table(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for column in columns:
-        table.add_column(Text(plain(column)), overflow="fold")
-    for row in rows:
-        table.add_row(
-            *(
-                cell if isinstance(cell, Text) else Text(plain("" if cell is None else cell))
-                for cell in row
-            )
-        )
-    # In a pipe nothing wraps, so that each row stays one line for grep.
-    Console(width=None if sys.stdout.isatty() else 100_000).print(table)
+    """One line a row, for grep. Rich's own table takes seconds to lay out a large corpus."""
+    cells = [
+        [plain("" if cell is None else cell).replace("\n", "\\n") for cell in row]
+        for row in (columns, *rows)
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    head, *lines = ("  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells)
+    say(head, "bold")
+    if lines:
+        click.echo("\n".join(lines))
 
 
 class _Notices(logging.Handler):

@@ -86,12 +86,8 @@ def _statement(event: Event) -> Statement:
 def _rank(text: str, statements: Sequence[Statement]) -> dict[Statement, float]:
     """Words matched one by one find the candidates; whole sentences put them in order."""
     wanted = terms(text)
-    entities = {
-        label: Entity(id=label, label=label)
-        for s in statements
-        for label in (s.subject or "-", s.object)
-        if label
-    }
+    labels = {label for s in statements for label in (s.subject or "-", s.object) if label}
+    entities = {label: Entity(id=label, label=label) for label in labels}
     threads = [
         Thread(entities[s.subject or "-"], s.predicate, entities.get(s.object or ""), ())
         for s in statements
