@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
 
-from sgraph.graph import POSTURES, Event, Fact, Frozen, Graph
+from sgraph.graph import POSTURES, SEEN, Event, Fact, Frozen, Graph
 
 MOST_LINKS = 3
 _BEAM = 200
@@ -36,7 +36,7 @@ class Explanation(Frozen):
 
 
 def explain(graph: Graph, event: Event, limit: int = 5) -> Explanation:
-    earlier = [fact for fact in graph.facts if fact.start_s <= event.start_s]
+    earlier = [f for f in graph.facts if f.start_s <= event.start_s and f.confidence >= SEEN]
     first_s: dict[str, float] = {}
     touching: dict[str, list[Fact]] = defaultdict(list)
     for fact in earlier:
