@@ -94,7 +94,10 @@ def _impacts(a: Trajectory, b: Trajectory) -> Iterator[_Impact]:
 
 
 def _impact(a: Trajectory, b: Trajectory, start_s: float, end_s: float) -> _Impact:
-    kinks = {path: _kinks(path, start_s - _LEAD_S, end_s + _LEAD_S) for path in (a, b)}
+    # A person cannot jolt a car. Its box only jumps because they hide a part of it.
+    with_person = bool({a.label, b.label} & kinds.PEOPLE)
+    moved = [path for path in (a, b) if not (with_person and path.label in kinds.CARS)]
+    kinks = {path: _kinks(path, start_s - _LEAD_S, end_s + _LEAD_S) for path in moved}
     best = {path: max(found, key=lambda k: k.assured) for path, found in kinks.items() if found}
     # An impact acts on both, so two half jolts are as telling as one whole.
     strength = sum(max(kink.assured, 0) for kink in best.values())

@@ -20,7 +20,8 @@ Replies = Mapping[str, Sequence[Completion]]
 _HOLDS, _HOLDS_SPREAD = 0.72, 0.04
 # With nothing on the floor it still offers "a piece of paper", but below this probability.
 _LITTER = 0.1
-_WET = 0.1
+# It also calls dry, dark asphalt wet, with a probability of up to about 0.15.
+_WET = 0.25
 _SCENERY = 0.08
 # A person whose box is this much wider than tall is this many times likelier to be lying.
 _FLAT, _FLAT_ODDS = 1.6, 3
