@@ -18,6 +18,7 @@ _AUXILIARIES = frozenset(
     "wasn't didn't doesn't aren't".split()
 )
 _PRONOUNS = frozenset("he she they someone somebody".split())
+_AND_THEN = re.compile(r"\band (?=(?:then|later|afterwards?|next|subsequently)\b)")
 _LASTING = frozenset("take takes took pass passes passed".split())
 _OPPOSITE = {"before": "after", "after": "before"}
 _WORD = re.compile(r"[^\W_]+(?:['/][^\W_]+)*|[,:]")
@@ -54,11 +55,8 @@ class _Token(NamedTuple):
 
 def read_intent(question: str, within: Window) -> Intent:
     text, window = take_window(" ".join(question.lower().replace("\u2019", "'").split()), within)
-    sentences = [_tokens(part) for part in re.split(r"[.?!;](?:\s|$)", text) if _WORD.search(part)]
-    sentences = sentences or [[]]
-    asking = max(range(len(sentences)), key=lambda i: (_asking_at(sentences[i]) is not None, i))
-    tokens, alternatives = _split_alternatives(_settle_when(_settle_cues(sentences[asking])))
-    context = [token for sentence in sentences[:asking][-1:] for token in sentence]
+    tokens, context = _asking_sentence(text)
+    tokens, alternatives = _split_alternatives(_settle_when(_settle_cues(tokens)))
     main, anchors = _split_anchors(tokens, context)
 
     kinds = _values(main, "asks")
@@ -74,9 +72,23 @@ def read_intent(question: str, within: Window) -> Intent:
     if asks == "duration" or lengths:
         main = _without_lasting(main)
     marks = _marks(main, tokens)
-    focus = _terms(main) or (() if anchors else _terms(context))
+    focus = _terms(main)
     order = next(iter(lengths or _values(main, "order")), None)
     return Intent(asks, focus, anchors, order, marks, window, alternatives)
+
+
+def _asking_sentence(text: str) -> tuple[list[_Token], list[_Token]]:
+    """The sentence that asks, and the one before it."""
+    # "She sat down and later ate" and "she ate, but first sat down" are two statements each.
+    text = re.sub(r"\bbut first\b", ". earlier", _AND_THEN.sub(". ", text))
+    sentences = [_tokens(part) for part in re.split(r"[.?!;](?:\s|$)", text) if _WORD.search(part)]
+    if not sentences:
+        return [], []
+    asking = max(range(len(sentences)), key=lambda i: (_asking_at(sentences[i]) is not None, i))
+    *earlier, tokens = sentences[: asking + 1]
+    if earlier and not _topic(tokens) and not _values(tokens, "relation"):
+        tokens = tokens + earlier.pop()  # "She threw something. What was it?"
+    return tokens, earlier[-1] if earlier else []
 
 
 def _without_lasting(tokens: list[_Token]) -> list[_Token]:
@@ -187,6 +199,8 @@ def _split_anchors(
             for side, part in sides
             if _topic(part)
         ]
+    if not anchors and not _topic(main):
+        main += context
     return main, tuple(dict.fromkeys(anchors))
 
 
@@ -208,7 +222,10 @@ def _settle_when(tokens: list[_Token]) -> list[_Token]:
             fronted = "," in [t.text for t in tokens[index:]] and not _AUXILIARIES & set(following)
             if asked or fronted:
                 earlier = {"had", "already"} & {t.text for t in tokens}
-                token = _Token("when", "relation", "before" if earlier else "while")
+                over = {"done", "finished"} & {t.text for t in tokens[index : index + 5]}
+                token = _Token(
+                    "when", "relation", "after" if over else "before" if earlier else "while"
+                )
             else:
                 asked = True
         settled.append(token)

@@ -19,13 +19,13 @@ from sgraph.models.loading import load_model
 from sgraph.models.protocol import Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 2
+VERSION = 3
 """Raise this when answers change, so that cached ones are not reused."""
 
 READS_GRAPH, READS_VIDEO = ("graph", "hybrid"), ("direct", "hybrid")
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
-_TRUST = {"graph": 0.3, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}
+_TRUST = {"graph": 0.15, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}
 # Log-odds into calibrated ones: given facts are surer than they score, and seen facts less sure.
 _GIVEN, _SEEN = 1.5, 0.55
 _HYBRID_FRAMES = 3

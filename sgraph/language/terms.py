@@ -34,6 +34,7 @@ _FILLERS = DETERMINERS | frozenset(
 )
 _BEFORE_A_SIDE = frozenset("turn the go veer swerve look his her".split())
 _AGE_AND_SEX = frozenset("man woman boy girl child baby".split())
+_BEFORE_A_NOUN = DETERMINERS | {"what", "which"}
 _PARTICLES = frozenset("on off up down out away back".split())
 _WHOLE_WORDS = frozenset("she he him they them clothing ground".split())
 _WORD = re.compile(r"[^\W_]+(?:/[^\W_]+)*")
@@ -136,6 +137,10 @@ def terms(text: str) -> tuple[Term, ...]:
         senses = [
             concepts.get(way, way[0]) for way in ways if len(way) > 1 or not _is_filler(way[0])
         ]
+        if senses == ["place"] and phrase == ("place",):
+            senses.insert(
+                index == 1 or lemmas[index - 2] in _BEFORE_A_NOUN, "put down"
+            )  # a verb too
         if senses:
             minor = senses[0] in ("on", "in") or (
                 phrase[0] in PREPOSITIONS and phrase not in concepts
