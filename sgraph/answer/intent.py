@@ -69,6 +69,8 @@ def read_intent(question: str, within: Window) -> Intent:
         asks = "what"
     orders = _values(main, "order")
     lengths = [order for order in orders if order in ("longest", "shortest")]
+    if asks == "what" and [t.text for t in tokens[-2:]] in (["took", "what"], ["lasted", "what"]):
+        asks = "duration"
     if asks == "duration" or lengths:
         main = _without_lasting(main)
     marks = _marks(main, tokens)

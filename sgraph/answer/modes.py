@@ -19,7 +19,7 @@ from sgraph.models.loading import load_model
 from sgraph.models.protocol import Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 3
+VERSION = 4
 """Raise this when answers change, so that cached ones are not reused."""
 
 READS_GRAPH, READS_VIDEO = ("graph", "hybrid"), ("direct", "hybrid")

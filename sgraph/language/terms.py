@@ -130,7 +130,7 @@ def terms(text: str) -> tuple[Term, ...]:
     while index < len(lemmas):
         length = next((n for n in (3, 2) if tuple(lemmas[index : index + n]) in concepts), 1)
         phrase = tuple(lemmas[index : index + length])
-        index += length
+        index += len(phrase)
         if len(phrase) == 1 and _is_filler(phrase[0]):
             continue
         ways = [phrase] if len(phrase) > 1 else [(lemma(way),) for way in phrase[0].split("/")]

@@ -48,6 +48,9 @@ def ask(text, *choices, of=HOME, window=(0, math.inf), model=None):
     ("text", "expected"),
     [
         ("What is she reading?", "book"),
+        ("Name whatever she reads.", "book"),
+        ("What place is this?", "kitchen"),
+        ("What is the most recent thing she held?", "phone"),
         ("what's the lady lying on", "couch"),
         ("Who is on the sofa?", "person"),
         ("What is the cat doing?", "sleeping on the chair"),
