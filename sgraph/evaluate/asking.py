@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sgraph.answer import modes
 from sgraph.answer.types import Answer, Mode, Style
-from sgraph.errors import FormatError, SgraphError
+from sgraph.errors import SgraphError
 from sgraph.evaluate.arms import READS_GRAPH, READS_VIDEO
 from sgraph.evaluate.cache import Cache, digest
 from sgraph.evaluate.folder import Folder
@@ -18,8 +18,9 @@ from sgraph.evaluate.warming import warm_answering, warm_ingest
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings, describe
 from sgraph.graph import Frozen, Graph, Window
-from sgraph.graph.file import parse_graph
+from sgraph.graph.file import MAX_FILE_BYTES, parse_graph
 from sgraph.models.loading import load_model
+from sgraph.textfile import read_bytes
 from sgraph.video import content_id, open_video
 
 log = logging.getLogger(__name__)
@@ -144,7 +145,4 @@ class Asker:
 
 
 def _read_graph(path: Path) -> Graph:
-    try:
-        return parse_graph(path.read_bytes(), path.name)
-    except OSError as error:
-        raise FormatError(f"{path} cannot be read ({error.strerror}); check it") from error
+    return parse_graph(read_bytes(path, MAX_FILE_BYTES), path.name)

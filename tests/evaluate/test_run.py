@@ -1,6 +1,7 @@
 """The run's bookkeeping, with scripted answering and ingest."""
 
 import json
+import os
 import shutil
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ from sgraph.evaluate import asking, evaluate, warming
 from sgraph.extract import pipeline
 from sgraph.folders import clip_cache
 from sgraph.graph import Clip, Entity, Graph
+from sgraph.graph.file import MAX_FILE_BYTES
 from sgraph.video import content_id
 
 MODEL = "scripted/model"
@@ -76,6 +78,15 @@ def test_each_mode_gets_only_its_own_inputs(lab):
         ("hybrid", True, True),
         ("blind", False, False),
     ]
+
+
+def test_a_graph_file_over_the_limit_fails_only_its_own_question(lab):
+    (lab.graphs / "hall.json").touch()
+    os.truncate(lab.graphs / "hall.json", MAX_FILE_BYTES + 1)
+    rows = question("q1", "hall"), question("q2", "kitchen")
+    large, usual = lab.run(*rows, graphs=lab.graphs, modes=["graph"]).predictions
+    assert "hall.json is over the limit of 256 MiB" in large.error
+    assert usual.correct
 
 
 def test_the_report_compares_the_default_modes(lab):

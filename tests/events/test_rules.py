@@ -183,10 +183,15 @@ def test_a_faulty_rule_names_its_line(tmp_path, text, line, hint):
         load_rules([file])
 
 
-def test_a_missing_file_or_an_empty_folder_is_an_error(tmp_path):
-    for path in (tmp_path, tmp_path / "absent.rule"):
-        with pytest.raises(FormatError, match="name a rule file"):
-            load_rules([path])
+def test_a_missing_or_huge_file_or_an_empty_folder_is_an_error(tmp_path):
+    (tmp_path / "huge.txt").write_text("#\n" * 2**20)
+    for name, cause in (
+        (".", "name a rule file"),
+        ("absent.rule", "cannot read .*absent.rule"),
+        ("huge.txt", "over the limit of 1 MiB"),
+    ):
+        with pytest.raises(FormatError, match=cause):
+            load_rules([tmp_path / name])
 
 
 def test_a_rule_that_pairs_everything_is_refused_and_one_tied_in_time_is_not():

@@ -7,11 +7,12 @@ from pathlib import Path
 from sgraph.errors import FormatError
 from sgraph.events.rule_parsing import parse_rules
 from sgraph.events.rule_types import Rule, Words
+from sgraph.textfile import read_bytes
 
 __all__ = ["Rule", "load_rules"]
 
 SUFFIX = ".rule"
-MAX_FILE_BYTES = 1_000_000
+MAX_FILE_BYTES = 2**20
 _SHIPPED = Path(__file__).parent
 
 
@@ -45,13 +46,7 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _read(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise FormatError(f"cannot read {file} ({error.strerror}); name a rule file") from error
-    if len(data) > MAX_FILE_BYTES:
-        raise FormatError(f"{file} is over {MAX_FILE_BYTES:,} bytes; split it into several files")
+    data = read_bytes(file, MAX_FILE_BYTES)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
