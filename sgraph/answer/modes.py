@@ -11,7 +11,7 @@ from PIL.Image import Image
 from sgraph.answer.candidates import Findings, consult
 from sgraph.answer.intent import read_intent
 from sgraph.answer.prompt import LETTERS, WORDS, body, prompt, timeline
-from sgraph.answer.types import Answer, Mode, Question, Style
+from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Question, Style
 from sgraph.errors import ModelError, UsageError
 from sgraph.graph import WHOLE, Fact, Graph, Window, in_time_order
 from sgraph.models.embedder import embedder
@@ -21,8 +21,6 @@ from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
 VERSION = 4
 """Raise this when answers change, so that cached ones are not reused."""
-
-READS_GRAPH, READS_VIDEO = ("graph", "hybrid"), ("direct", "hybrid")
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
 _TRUST = {"graph": 0.15, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}

@@ -12,6 +12,8 @@ MAX_CHOICES = 26
 
 Mode = Literal["graph", "direct", "hybrid", "blind"]
 MODES: tuple[Mode, ...] = ("graph", "direct", "hybrid", "blind")
+READS_GRAPH: tuple[Mode, ...] = ("graph", "hybrid")
+READS_VIDEO: tuple[Mode, ...] = ("direct", "hybrid")
 
 
 class Question(Frozen, allow_inf_nan=True):

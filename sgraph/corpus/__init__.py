@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from sgraph.answer.types import Answer, Mode, Style, question_for
+from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Style, question_for
 from sgraph.corpus import transfer
 from sgraph.corpus.lookup import find_clip, listing, reference, references
 from sgraph.corpus.places import find_entities, find_event
@@ -99,16 +99,14 @@ class Corpus:
         from sgraph.answer import modes
         from sgraph.corpus.ingesting import video_of
 
-        if mode in modes.READS_VIDEO and found.path is None:
+        if mode in READS_VIDEO and found.path is None:
             video_of(found)
         loaded = modes.prepare(model, mode)
         started = time.perf_counter()
-        video = video_of(found) if mode in modes.READS_VIDEO else None
+        video = video_of(found) if mode in READS_VIDEO else None
         # What led up to an event may lie before the window, but nothing after it is ever read.
         reach = Window(0, end_s)
-        graph = (
-            self._store.read(found.id, reach, boxes=False) if mode in modes.READS_GRAPH else None
-        )
+        graph = self._store.read(found.id, reach, boxes=False) if mode in READS_GRAPH else None
         answer = modes.answer(asked, mode, loaded, graph=graph, video=video, style=style)
         return answer.model_copy(update={"seconds": time.perf_counter() - started})
 

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from itertools import product
 
-from sgraph.answer.types import MODES, Mode
+from sgraph.answer.types import MODES, READS_GRAPH, READS_VIDEO, Mode
 from sgraph.errors import UsageError
 from sgraph.evaluate.items import Arm
 from sgraph.extract.settings import EXTRACTORS, Extractor, Settings
 from sgraph.video import Sampling
-
-READS_GRAPH: tuple[Mode, ...] = ("graph", "hybrid")
-READS_VIDEO: tuple[Mode, ...] = ("direct", "hybrid")
 
 
 def plan_arms(

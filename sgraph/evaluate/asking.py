@@ -7,9 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from sgraph.answer import modes
-from sgraph.answer.types import Answer, Mode, Style
+from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Style
 from sgraph.errors import SgraphError
-from sgraph.evaluate.arms import READS_GRAPH, READS_VIDEO
 from sgraph.evaluate.cache import Cache, digest
 from sgraph.evaluate.folder import Folder
 from sgraph.evaluate.items import Arm, Item, Prediction
