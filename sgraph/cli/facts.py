@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from sgraph.cli.output import say
 from sgraph.graph import Fact
 from sgraph.graph.times import clock_time
+from sgraph.graph.wording import sentence
 
 
 def span(start_s: float, end_s: float) -> str:
     return clock_time(start_s) if start_s == end_s else f"{clock_time(start_s)}-{clock_time(end_s)}"
-
-
-def sentence(fact: Fact) -> str:
-    return " ".join(filter(None, (fact.subject, fact.predicate, fact.object)))
 
 
 def print_facts(facts: Sequence[Fact]) -> None:

@@ -4,11 +4,12 @@ import json
 
 import click
 
-from sgraph.cli.facts import print_facts, sentence, span
+from sgraph.cli.facts import print_facts, span
 from sgraph.cli.options import json_option, open_corpus, scope_options
 from sgraph.cli.output import notice, print_json, print_table, say
 from sgraph.corpus.scope import Scope
 from sgraph.graph.spreadsheet import csv_text
+from sgraph.graph.wording import sentence
 
 _limit_option = click.option(
     "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="Results to show."

@@ -129,8 +129,11 @@ class Statement(NamedTuple):
     predicate: str
     object: str | None
 
+    def verbatim(self) -> str:
+        return " ".join(filter(None, self))
+
     def __str__(self) -> str:
-        return " ".join(filter(None, self)).replace("_", " ")
+        return self.verbatim().replace("_", " ")
 
 
 def statement(fact: Fact, labels: dict[str, str]) -> Statement:

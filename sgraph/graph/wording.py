@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sgraph.graph.types import Entity, Fact, statement
+from sgraph.graph.types import Entity, Fact, Statement, statement
 
 
 def display_names(entities: Sequence[Entity]) -> dict[str, str]:
@@ -19,5 +19,8 @@ def display_names(entities: Sequence[Entity]) -> dict[str, str]:
     return {entity.id: name(entity) for entity in entities}
 
 
-def sentence(fact: Fact, names: dict[str, str]) -> str:
+def sentence(fact: Fact, names: dict[str, str] | None = None) -> str:
+    """Without names, the fact as it is stored, so that its ids can be copied into a command."""
+    if names is None:
+        return Statement(fact.subject, fact.predicate, fact.object).verbatim()
     return str(statement(fact, names))
