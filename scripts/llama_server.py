@@ -3,23 +3,20 @@
 The command gets SGRAPH_TEST_SERVER, a value for --model.
 """
 
-import argparse
 import json
 import os
 import shutil
-import signal
-import socket
 import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
 import platformdirs
+import throwaway
 from filelock import FileLock
 
 from sgraph.models.hub import fetch
@@ -47,8 +44,7 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
 
 def run_quietly(*command: object) -> None:
     words = list(map(str, command))
-    if not shutil.which(words[0]):
-        sys.exit(f"{words[0]} is not on the PATH; install it")
+    throwaway.require(words[0])
     result = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode:
         sys.exit(f"{' '.join(words)} failed:\n{result.stdout[-4000:]}")
@@ -100,22 +96,17 @@ def packaged_server() -> Path:
 @contextmanager
 def serving(program: Path, *arguments: object) -> Iterator[str]:
     """The address of a server that has its model loaded."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = throwaway.free_port()
     url = f"http://127.0.0.1:{port}"
     command = [program, "--host", "127.0.0.1", "--port", port, "--offline", *arguments]
     with tempfile.NamedTemporaryFile() as log:
-        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
+        process = throwaway.start(
+            "llama-server", command, Path(log.name), lambda: _is_ready(url), START_S
+        )
         try:
-            deadline = time.monotonic() + START_S
-            while not _is_ready(url):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    sys.exit(f"llama-server did not start:\n{Path(log.name).read_text()}")
-                time.sleep(0.1)
             yield url
         finally:
-            process.kill()
-            process.wait()
+            throwaway.stop(process)
 
 
 def _is_ready(url: str) -> bool:
@@ -125,16 +116,8 @@ def _is_ready(url: str) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="llama_server.sh", description=__doc__)
-    parser.add_argument("action", choices=["run"])
-    parser.add_argument("command", nargs=argparse.REMAINDER)
-    command = parser.parse_args().command
-    if not command:
-        parser.error("give a command to run")
-    if not shutil.which(command[0]):
-        sys.exit(f"{command[0]} is not on the PATH; install it")
-    # Exiting by exception stops the server on the way out.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    command = throwaway.command_to_run("llama_server.sh", __doc__)
+    throwaway.exit_on_sigterm()
     model = gguf(TEST_MODEL, "q8_0", "f32")
     settings = ["--alias", "smolvlm2", "--ctx-size", 4096, "--parallel", 2]
     with serving(packaged_server(), *model, *settings) as url:

@@ -3,17 +3,14 @@
 The command gets SGRAPH_TEST_NEO4J (the address), NEO4J_USERNAME and NEO4J_PASSWORD.
 """
 
-import argparse
 import os
 import secrets
-import shutil
-import signal
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+import throwaway
 
 VERSION = "5.26.30"
 START_S = 180
@@ -45,8 +42,7 @@ class Server:
     def __init__(self, home: Path) -> None:
         self._home = home
         self.password = secrets.token_hex(16)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._port = throwaway.free_port()
         self.url = f"neo4j://127.0.0.1:{self._port}"
         settings = {
             "server.default_listen_address": "127.0.0.1",
@@ -75,21 +71,12 @@ class Server:
             "--console-mode",
         )
         log = self._home / "console.log"
-        with log.open("w") as output:
-            self._process = subprocess.Popen(command, stdout=output, stderr=output)
-        try:
-            deadline = time.monotonic() + START_S
-            while "Started." not in log.read_text():
-                if self._process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"Neo4j did not start:\n{log.read_text()}")
-                time.sleep(0.1)
-        except BaseException:
-            self.kill()
-            raise
+        self._process = throwaway.start(
+            "Neo4j", command, log, lambda: "Started." in log.read_text(), START_S
+        )
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        throwaway.stop(self._process)
 
     def _java(self, *arguments: str) -> list[str]:
         opens = [f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in OPENED_PACKAGES]
@@ -97,17 +84,9 @@ class Server:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="neo4j.sh", description=__doc__)
-    parser.add_argument("action", choices=["run"])
-    parser.add_argument("command", nargs=argparse.REMAINDER)
-    command = parser.parse_args().command
-    if not command:
-        parser.error("give a command to run")
-    for program in ("java", "mvn", command[0]):
-        if not shutil.which(program):
-            sys.exit(f"{program} is not on the PATH; install it")
-    # Exiting by exception stops the server on the way out.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    command = throwaway.command_to_run("neo4j.sh", __doc__)
+    throwaway.require("java", "mvn")
+    throwaway.exit_on_sigterm()
     with tempfile.TemporaryDirectory(prefix="sgraph-neo4j-") as home:
         server = Server(Path(home))
         server.start()

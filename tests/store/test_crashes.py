@@ -99,6 +99,7 @@ def test_a_full_disk_loses_no_finished_write(ladybug_db, room):
 
 @pytest.mark.usefixtures("neo4j_db")
 def test_a_killed_neo4j_loses_no_finished_write(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(HERE.parents[1] / "scripts")
     server = runpy.run_path(HERE.parents[1] / "scripts/neo4j_server.py")["Server"](tmp_path)
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
     monkeypatch.setattr("sgraph.store.neo4j.RETRY_S", 0)
