@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sgraph.answer import timing
-from sgraph.answer.intent import Anchor, read_intent
+from sgraph.answer.clauses import Anchor
+from sgraph.answer.intent import read_intent
 from sgraph.answer.retrieval import MATCH, SUBJECT, Index, Reading, names_predicate
 from sgraph.answer.threads import Occurrence, Thread, join, threads
 from sgraph.answer.types import Question
