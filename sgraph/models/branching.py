@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sgraph.models.forest import Forest, Node
@@ -29,15 +30,17 @@ def complete(
     """Every live branch gains a token in each pass, and splits where the model is of two minds."""
     found: list[dict[str, float]] = [defaultdict(float) for _ in stems]
     live = [_Branch(stem, node, (), 1.0) for stem, (node, _) in enumerate(stems)]
+    width = max((probe.branches for _, probe in stems), default=0) + 1
+    # The frames of a batch propose much the same tokens, and an accelerator idles while we spell.
+    spell = cache(spell)
     while live:
-        width = max(probe.branches for _, probe in stems) + 1
         top = forest.log_probabilities([branch.node for branch in live]).topk(width)
         grown: dict[int, list[_Branch]] = defaultdict(list)
         for branch, shares, tokens in zip(
             live, top.values.exp().tolist(), top.indices.tolist(), strict=True
         ):
             probe = stems[branch.stem][1]
-            pieces = [spell([token]) for token in tokens]
+            pieces = [spell((token,)) for token in tokens]
             phrase = spell(branch.tokens).strip()
             if phrase and _ends(phrase, pieces[0], probe):
                 found[branch.stem][phrase] += branch.probability

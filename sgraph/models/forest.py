@@ -61,13 +61,16 @@ class Forest:
         filled, width = self._positions.shape[1], max(map(len, waiting))
         tokens = np.zeros((len(waiting), width), dtype=np.int64)
         positions = np.zeros_like(tokens)
-        visible = np.zeros((*tokens.shape, filled + width), dtype=bool)
+        slots = filled + width
+        visible = np.zeros((*tokens.shape, slots), dtype=bool)
         visible[:, np.arange(width), filled + np.arange(width)] = True  # padding sees itself
+        size = (slots + 7) // 8
         for row, nodes in enumerate(waiting):
-            for index, node in enumerate(nodes):
-                tokens[row, index], positions[row, index] = node.token, node.position
-                bits = np.frombuffer(node.sees.to_bytes((filled + width + 7) // 8, "little"), "u1")
-                visible[row, index] = np.unpackbits(bits, count=filled + width, bitorder="little")
+            tokens[row, : len(nodes)] = [node.token for node in nodes]
+            positions[row, : len(nodes)] = [node.position for node in nodes]
+            packed = b"".join(node.sees.to_bytes(size, "little") for node in nodes)
+            bits = np.frombuffer(packed, "u1").reshape(len(nodes), size)
+            visible[row, : len(nodes)] = np.unpackbits(bits, axis=1, count=slots, bitorder="little")
         self._positions = np.concatenate([self._positions, positions], axis=1)
         is_image = tokens == network.config.image_token_id
 
