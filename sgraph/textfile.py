@@ -9,7 +9,11 @@ from sgraph.errors import FormatError, SgraphError
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1) if path.stat().st_size <= max_bytes else None
+            size = path.stat().st_size
+            # A read reserves all the memory it asks for. Only a pipe holds more than its size.
+            data = file.read(size + 1) if size <= max_bytes else None
+            if data and len(data) > size:
+                data += file.read(max_bytes - size)
     except OSError as error:
         raise FormatError(f"cannot read {path}: {error.strerror}; check the path") from error
     if data is None or len(data) > max_bytes:

@@ -5,10 +5,9 @@ from pathlib import Path
 import click
 
 from sgraph.cli.ingest import finish, print_outcome
-from sgraph.cli.options import json_option, open_corpus, rules_option
-from sgraph.cli.output import notice, print_json, say
+from sgraph.cli.options import json_option, open_corpus, out_option, rules_option
+from sgraph.cli.output import notice, print_json, say, write_out
 from sgraph.graph.exports import FORMATS
-from sgraph.textfile import write_whole
 
 
 @click.command("import")
@@ -28,12 +27,7 @@ def import_(files: tuple[Path, ...], rules: tuple[Path, ...], as_json: bool) -> 
 @click.option(
     "--format", type=click.Choice(FORMATS, case_sensitive=False), default="json", show_default=True
 )
-@click.option(
-    "--out",
-    "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="A file, in place of stdout.",
-)
+@out_option
 @click.option(
     "--all",
     "folder",
@@ -46,10 +40,8 @@ def export(clip: str | None, format: str, out: Path | None, folder: Path | None)
         notice(f"Wrote {open_corpus().export_all(folder)} clips to {folder}")
     elif folder or not clip:
         raise click.UsageError("name one CLIP, or give --all FOLDER alone")
-    elif out:
-        write_whole(out, open_corpus().export(clip, format))
     else:
-        click.echo(open_corpus().export(clip, format).encode(), nl=False)
+        write_out(open_corpus().export(clip, format), out)
 
 
 @click.command()

@@ -45,6 +45,12 @@ class _Seconds(click.ParamType[float]):
 TIME, SECONDS = _Time(), _Seconds()
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+out_option = click.option(
+    "--out",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A file, in place of stdout.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 model_option = click.option(
     "--model",

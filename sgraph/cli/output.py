@@ -3,12 +3,15 @@
 import logging
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import click
 from pydantic_core import to_json
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
+
+from sgraph.textfile import write_whole
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -59,3 +62,11 @@ def show_notices() -> None:
     logger.addHandler(_notices)
     logger.setLevel(logging.INFO)
     logger.propagate = False
+
+
+def write_out(document: str, out: Path | None) -> None:
+    """A document, byte for byte, to a file or else to stdout."""
+    if out:
+        write_whole(out, document)
+    else:
+        click.echo(document.encode(), nl=False)

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sgraph import textfile
 from sgraph.errors import FormatError
 
 MAX_FILE_BYTES = 2 * 1024**3
@@ -44,14 +45,8 @@ class Record(NamedTuple):
 
 
 def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise FormatError(f"{path.name} is over {MAX_FILE_BYTES >> 30} GB; split it")
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise FormatError(f"{path} cannot be read ({error.strerror}); check the path") from error
-    except UnicodeDecodeError as error:
-        raise FormatError(f"{path.name} is not UTF-8 text; save it as UTF-8") from error
+    """With every line end as a line feed."""
+    return re.sub(r"\r\n?", "\n", textfile.read_text(path, MAX_FILE_BYTES))
 
 
 def read_records(path: Path, holder: str = "questions") -> list[Record]:
