@@ -1,14 +1,20 @@
-"""Linking each look's detections to the tracks so far, at any spacing of looks."""
+"""Linking detections into tracks with Norfair, at any spacing of looks.
 
+Norfair starts, predicts and updates tracks. What matches what, and for how long, is said here.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import Any, NamedTuple, cast
 
+import norfair
 import numpy as np
+from norfair import TrackedObject
+from scipy.optimize import linear_sum_assignment
 
 from sgraph.extract import boxes, kinds
 from sgraph.extract.boxes import Floats
 from sgraph.extract.echoes import Look, Sighting, echoes, join_echoes
-from sgraph.models.detector import Detection
 
 # As in ByteTrack: a weak detection, or an echo, may continue a track, but not begin one.
 _STRONG = 0.6
@@ -16,7 +22,10 @@ _WEAK_OVERLAP = 0.2
 # A longer gap between looks is stillness, in which tracks neither age nor drift.
 _LONGEST_STEP_S = 1.0
 _LONGEST_COAST_S = 0.6
-_VELOCITY_MEMORY_S = 0.25
+# Variances of a new track's velocity and of its change in a second, where a box's jitter has 1.
+# Chosen on the tuning half of the falls and collisions.
+_NEW_VELOCITY = 10_000.0
+_ACCELERATION = 100.0
 # How long a lost track is sought away from its last place. A fallen person is often missed.
 _PERSON_MEMORY_S = 8.0
 _MEMORY_S = 2.0
@@ -37,142 +46,133 @@ _MAX_TRACKS = 200
 _WORST_COST = 4.0
 
 
-@dataclass
-class _Track:
-    box: Floats
+class _Seen(NamedTuple):
+    sighting: Sighting
     label: str
-    seen_s: float
-    sightings: list[Sighting]
-    velocity: Floats = field(default_factory=lambda: np.zeros(2))
+    score: float
+    box: Floats
+    time_s: float
 
-    def see(self, sighting: Sighting, detection: Detection, now_s: float) -> None:
-        box, step_s = np.array(detection[2:]), now_s - self.seen_s
-        if step_s > 0:
-            measured = (boxes.centre(box) - boxes.centre(self.box)) / step_s
-            weight = 1 if len(self.sightings) == 1 else 1 - np.exp(-step_s / _VELOCITY_MEMORY_S)
-            self.velocity += weight * (measured - self.velocity)
-        self.box, self.seen_s = box, now_s
-        self.sightings.append(sighting)
 
-    def memory_s(self) -> float:
-        inside = self.label in kinds.PEOPLE and not boxes.cut_off(self.box)[::2].any()
-        return _PERSON_MEMORY_S if inside else _MEMORY_S
-
-    def is_driving_out(self) -> bool:
-        outwards = np.concatenate([-self.velocity, self.velocity])[boxes.cut_off(self.box)]
-        fast = outwards > _STILL_SPEED * boxes.size(self.box)
-        return self.label in kinds.VEHICLES and bool(fast.any())
-
-    def is_sought(self, now_s: float, step_s: float) -> bool:
-        # Or it would be taken for the next vehicle to come the other way.
-        if now_s - self.seen_s > step_s + _EXIT_S and self.is_driving_out():
-            return False
-        if self.label not in kinds.MOVERS or now_s - self.seen_s <= self.memory_s():
-            return True
-        still = boxes.length(self.velocity) < _STILL_SPEED * boxes.size(self.box)
-        return bool(still) and len(self.sightings) > 1 and not boxes.cut_off(self.box).any()
+class _Tracker(norfair.Tracker):
+    def match_dets_and_objs(self, distance_matrix: Floats, distance_threshold: float) -> Any:
+        """The best assignment overall. Norfair's own is greedy, and misses collisions."""
+        gains = np.maximum(distance_threshold - distance_matrix, 0)
+        pairs = np.array(linear_sum_assignment(gains, maximize=True))
+        return pairs[:, gains[*pairs] > 0].tolist()
 
 
 def link(looks: Sequence[Look]) -> list[list[Sighting]]:
     """The sightings of each thing, in order of first appearance."""
-    every: list[_Track] = []
-    live: list[_Track] = []
+    # Norfair counts a track's life in looks. This many never run out, so `_is_sought` decides.
+    life = len(looks) + 1
+    filters = norfair.FilterPyKalmanFilterFactory(R=1, P=_NEW_VELOCITY)
+    tracker = _Tracker("iou", _WORST_COST, life, 0, filter_factory=filters)
+    # Its constructor takes only a name, or a slow function of one pair at a time.
+    tracker.distance_function = _Costs()
+    tracks: defaultdict[int | None, list[Sighting]] = defaultdict(list)
     now_s = 0.0
-    for index, (time_s, detections) in enumerate(looks):
-        step_s = min(time_s - looks[index - 1][0], _LONGEST_STEP_S) if index else 0.0
+    for look, (time_s, detections) in enumerate(looks):
+        step_s = min(time_s - looks[look - 1][0], _LONGEST_STEP_S) if look else 0.0
+        live = [t for t in tracker.tracked_objects if t.id in tracks and _is_sought(t, now_s)]
+        tracker.tracked_objects = sorted(live, key=lambda t: -_last(t).time_s)[:_MAX_TRACKS]
+        _set_step(tracker.tracked_objects, now_s, step_s)
         now_s += step_s
-        live = sorted((t for t in live if t.is_sought(now_s, step_s)), key=lambda t: -t.seen_s)
-        del live[_MAX_TRACKS:]
-        detections = [
-            d._replace(score=d.score * _STRONG) if echo.any() else d
-            for d, echo in zip(detections, echoes(detections), strict=True)
-        ]
-        matches = _match(live, detections, now_s, step_s)
-        if (pan := _pan(live, detections, matches)) is not None:
-            for track in live:
-                track.box = track.box + np.tile(pan, 2)
-            matches = _match(live, detections, now_s, step_s)
-        for column, detection in enumerate(detections):
-            if column in matches:
-                live[matches[column]].see((index, column), detection, now_s)
-            elif detection.score >= _STRONG:
-                born = _Track(np.array(detection[2:]), detection.label, now_s, [(index, column)])
-                live.append(born)
-                every.append(born)
-    return join_echoes([track.sightings for track in every], looks)
+        found = []
+        for index, (d, echo) in enumerate(zip(detections, echoes(detections), strict=True)):
+            score = d.score * _STRONG if echo.any() else d.score
+            seen = _Seen((look, index), d.label, score, np.array(d[2:]), now_s)
+            found.append(norfair.Detection(boxes.centre(seen.box), data=seen))
+        _follow_pan(tracker, found, look)
+        for track in tracker.update(found, period=life):
+            seen = _last(track)
+            if seen.sighting[0] == look and (track.id in tracks or seen.score >= _STRONG):
+                tracks[track.id].append(seen.sighting)
+    return join_echoes(list(tracks.values()), looks)
 
 
-def _pan(
-    tracks: Sequence[_Track], detections: Sequence[Detection], matches: dict[int, int]
-) -> Floats | None:
-    steps = [
-        np.array(detections[column][2:]) - tracks[row].box
-        for column, row in matches.items()
-        if tracks[row].label in kinds.FIXTURES and tracks[row].seen_s == tracks[0].seen_s
-    ]
-    return boxes.common_shift(steps)
+def _last(track: TrackedObject) -> _Seen:
+    return cast(_Seen, track.last_detection.data)
 
 
-def _match(
-    tracks: Sequence[_Track], detections: Sequence[Detection], now_s: float, step_s: float
-) -> dict[int, int]:
-    """The index of each matched detection's track."""
-    from scipy.optimize import linear_sum_assignment
-
-    if not tracks or not detections:
-        return {}
-    costs = _costs(tracks, detections, now_s, step_s)
-    # Scoring against a ceiling lets one good match beat two poor ones.
-    gains = np.maximum(_WORST_COST - costs, 0)
-    rows, columns = linear_sum_assignment(gains, maximize=True)
-    return {int(c): int(r) for r, c in zip(rows, columns, strict=True) if gains[r, c] > 0}
+def _set_step(tracks: Sequence[TrackedObject], now_s: float, step_s: float) -> None:
+    """Norfair's Kalman filters take every step for one unit of time. Make them count seconds."""
+    noise = np.kron([[step_s**3 / 3, step_s**2 / 2], [step_s**2 / 2, step_s]], np.eye(2))
+    for track in tracks:
+        seen, kalman = _last(track), cast(Any, track.filter)
+        coasts = seen.label not in kinds.FIXTURES and now_s - seen.time_s < _LONGEST_COAST_S
+        kalman.F[[0, 1], [2, 3]], kalman.Q = step_s * coasts, noise * _ACCELERATION
 
 
-def _costs(
-    tracks: Sequence[_Track], detections: Sequence[Detection], now_s: float, step_s: float
-) -> Floats:
-    def each(values: Sequence[object]) -> Floats:
-        return np.array(values)[:, None]
-
-    found = np.array([d[2:] for d in detections])[None]
-    last = each([t.box for t in tracks])
-    lost_s = now_s - each([t.seen_s for t in tracks])
-    drift = each([t.velocity * (t.label not in kinds.FIXTURES) for t in tracks])
-    expected = last + np.tile(drift, 2) * np.minimum(lost_s, _LONGEST_COAST_S)[..., None]
-    overlap = np.maximum(boxes.overlap(expected, found), boxes.overlap(last, found) / 2)
-    in_place = boxes.overlap(last, found)
-
-    speed = each([_unexpected_speed(t) for t in tracks])
-    reach = _SLACK + speed * np.minimum(lost_s, _LONGEST_REACH_S)
-    yardstick = (boxes.size(last) + boxes.size(found)) / 2
-    distance = boxes.length(boxes.centre(found) - boxes.centre(expected)) / yardstick / reach
-    growth = np.abs(np.log(boxes.size(found) / boxes.size(last))) / np.log(_LARGEST_GROWTH)
-    remembered = lost_s <= each([t.memory_s() for t in tracks])
-    within_reach = remembered & (distance < 1) & (growth < 1)
-
-    families = np.array([kinds.family(d.label) for d in detections])
-    related = each([kinds.family(t.label) for t in tracks]) == families
-    either_moves = np.logical_or(
-        each([t.label in kinds.MOVERS for t in tracks]),
-        [d.label in kinds.MOVERS for d in detections],
-    )
-    scores = np.array([d.score for d in detections])
-    plausible = np.where(scores >= _STRONG, within_reach, within_reach & (overlap > _WEAK_OVERLAP))
-    allowed = related & (plausible | (in_place > _SAME_PLACE))
-    allowed |= ~either_moves & (in_place > _SAME_BOX)
-
-    renamed = each([t.label for t in tracks]) != np.array([d.label for d in detections])
-    missed = np.minimum((lost_s - step_s) / _LONGEST_STEP_S, 1)
-    unproven = each([1 / len(t.sightings) for t in tracks])
-    doubts = (np.minimum(growth, 1) + missed + (renamed + unproven) / 2) / 2
-    costs = (1 - overlap) + np.minimum(distance, 1) + (1 - scores) + doubts
-    return np.where(allowed, costs, _WORST_COST)
+def _follow_pan(tracker: norfair.Tracker, found: list[norfair.Detection], look: int) -> None:
+    """Shift every track as far as the furniture has shifted since the look before."""
+    fixtures = [t for t in tracker.tracked_objects if _last(t).label in kinds.FIXTURES]
+    fixtures = [t for t in fixtures if _last(t).sighting[0] == look - 1]
+    pairs = tracker.match_dets_and_objs(_Costs().get_distances(fixtures, found), _WORST_COST)
+    steps = [found[i].data.box - _last(fixtures[j]).box for i, j in zip(*pairs, strict=True)]
+    if (pan := boxes.common_shift(steps)) is not None:
+        for track in tracker.tracked_objects:
+            track.filter.x[:2, 0] += pan
+            _last(track).box[:] += np.tile(pan, 2)
 
 
-def _unexpected_speed(track: _Track) -> float:
-    if track.label in kinds.FIXTURES:
-        return 0.0
-    if track.label not in kinds.MOVERS:
-        return _CARRIED_SPEED
-    unknown = len(track.sightings) == 1 and track.label not in kinds.PEOPLE
+def _memory_s(seen: _Seen) -> float:
+    inside = seen.label in kinds.PEOPLE and not boxes.cut_off(seen.box)[::2].any()
+    return _PERSON_MEMORY_S if inside else _MEMORY_S
+
+
+def _is_sought(track: TrackedObject, now_s: float) -> bool:
+    seen, velocity = _last(track), track.estimate_velocity[0]
+    lost_s = now_s - seen.time_s
+    if seen.label not in kinds.MOVERS or lost_s <= _EXIT_S:
+        return True
+    cut_off, slow = boxes.cut_off(seen.box), _STILL_SPEED * boxes.size(seen.box)
+    # A vehicle that drove out would be taken for the next one to come the other way.
+    if seen.label in kinds.VEHICLES and (np.append(-velocity, velocity)[cut_off] > slow).any():
+        return False
+    parked = track.last_distance is not None and boxes.length(velocity) < slow and not cut_off.any()
+    return bool(parked) or lost_s < _memory_s(seen)
+
+
+def _unexpected_speed(track: TrackedObject) -> float:
+    label = _last(track).label
+    if label not in kinds.MOVERS:
+        return 0.0 if label in kinds.FIXTURES else _CARRIED_SPEED
+    unknown = track.last_distance is None and label not in kinds.PEOPLE
     return _UNKNOWN_SPEED if unknown else _SPEED_CHANGE
+
+
+class _Costs(norfair.Distance):
+    def get_distances(self, objects: Sequence[TrackedObject], candidates: Any) -> Floats:
+        """A row for each detection and a column for each track."""
+        if not objects or not candidates:
+            return np.empty((len(candidates), len(objects)))
+        old: list[_Seen] = [_last(track) for track in objects]
+        new: list[_Seen] = [candidate.data for candidate in candidates]
+        last, found = np.array([s.box for s in old]), np.array([s.box for s in new])[:, None]
+        scores = np.array([s.score for s in new])[:, None]
+        lost_s = new[0].time_s - np.array([s.time_s for s in old])
+        centres = np.array([track.estimate[0] for track in objects])
+        expected = last + np.tile(centres - boxes.centre(last), 2)
+        in_place = boxes.overlap(last, found)
+        overlap = np.maximum(boxes.overlap(expected, found), in_place / 2)
+
+        speeds = np.array([_unexpected_speed(track) for track in objects])
+        reach = _SLACK + speeds * np.minimum(lost_s, _LONGEST_REACH_S)
+        yardstick = (boxes.size(last) + boxes.size(found)) / 2
+        distance = boxes.length(boxes.centre(found) - centres) / yardstick / reach
+        growth = np.abs(np.log(boxes.size(found) / boxes.size(last))) / np.log(_LARGEST_GROWTH)
+        plausible = (lost_s <= [_memory_s(s) for s in old]) & (distance < 1) & (growth < 1)
+        plausible &= (scores >= _STRONG) | (overlap > _WEAK_OVERLAP)
+
+        families = [[kinds.family(s.label) for s in side] for side in (new, old)]
+        movers = [[s.label in kinds.MOVERS for s in side] for side in (new, old)]
+        allowed = np.equal.outer(*families) & (plausible | (in_place > _SAME_PLACE))
+        allowed |= ~np.logical_or.outer(*movers) & (in_place > _SAME_BOX)
+
+        renamed = np.not_equal.outer([s.label for s in new], [s.label for s in old])
+        missed = np.minimum((lost_s - lost_s.min()) / _LONGEST_STEP_S, 1)
+        unproven = np.array([1 / len(track.past_detections) for track in objects])
+        doubts = (np.minimum(growth, 1) + missed + (renamed + unproven) / 2) / 2
+        costs = (1 - overlap) + np.minimum(distance, 1) + (1 - scores) + doubts
+        return np.where(allowed, costs, _WORST_COST)

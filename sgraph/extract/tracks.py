@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from sgraph.extract.echoes import Look
-from sgraph.extract.linking import link
 from sgraph.graph import Box, Entity
 from sgraph.models.detector import Detection
 
@@ -31,6 +30,9 @@ class Tracks:
 
 def track(looks: Sequence[Look]) -> Tracks:
     """Entities from the detections at ascending times, which need not be evenly spaced."""
+    # Norfair is slow to import, and most commands track nothing.
+    from sgraph.extract.linking import link
+
     ids: list[list[str | None]] = [[None] * len(detections) for _, detections in looks]
     entities, confidences = [], {}
     counts: Counter[str] = Counter()

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -102,3 +105,38 @@ def test_a_car_that_drives_out_is_not_the_next_one_to_drive_in():
         return [seen("car", 0.5 + 0.3 * t, 0.5), seen("car", 1.8 - 0.3 * t, 0.53)]
 
     assert ids(film(scene, 5, 5)) == ["car_1", "car_2"]
+
+
+@pytest.mark.parametrize("fps", [1, 5])
+def test_a_clock_that_is_hidden_while_the_camera_pans_is_one_entity(fps):
+    def scene(t):
+        pan = 0.08 * min(max(t - 2, 0), 3)
+        clock = None if 2 < t < 6 else seen("clock", 0.7 - pan, 0.1, 0.06, 0.06)
+        return [
+            seen("couch", 0.8 - pan, 0.7, 0.3, 0.25),
+            seen("tv", 0.6 - pan, 0.3, 0.2, 0.2),
+            clock,
+        ]
+
+    assert ids(film(scene, 9, fps)) == ["couch_1", "tv_1", "clock_1"]
+
+
+def test_cars_in_a_queue_keep_their_ids_when_the_looks_thin_out():
+    times = [step / 15 for step in range(15)] + [1.9, 2.0, 2.8]
+    looks = [(t, [seen("car", x + 0.2 * t, 0.5) for x in (0.1, 0.28)]) for t in times]
+    assert track(looks).ids == [["car_1", "car_2"]] * len(looks)
+
+
+def test_weak_detections_begin_no_track():
+    looks = film(lambda t: [person(0.3, score=0.5 if t < 2 else 0.98)], 5, 1)
+    assert track(looks).ids == [[None]] * 2 + [["person_1"]] * 3
+
+
+def test_the_tracker_is_not_imported_until_something_is_tracked():
+    code = "import sys, sgraph.cli, sgraph.extract.pipeline; sys.exit('norfair' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_two_cars_are_both_followed_when_one_moves_up_to_where_the_other_was():
+    looks = [(t, [seen("car", x + 0.35 * t, 0.5) for x in (0.3, 0.42)]) for t in (0, 0.2)]
+    assert track(looks).ids == [["car_1", "car_2"]] * 2
