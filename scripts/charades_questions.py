@@ -215,6 +215,10 @@ def star_row(record):
     }
 
 
+def fill(template, name, value):
+    return re.sub(r"\b(up|down|away|off) it\b", r"it \1", template.format(**{name: value}))
+
+
 def reworded(row, writer):
     kind, match = next(
         (kind, match)
@@ -232,8 +236,7 @@ def reworded(row, writer):
 
     choice_kind = kind.split("_")[0] if kind.startswith(("object", "verb")) else "action"
     template, name = writer.template("choices", choice_kind), choice_kind[0]
-    choices = [template.format(**{name: slot(name, c.lower().rstrip("."))}) for c in row["choices"]]
-    choices = [re.sub(r"\b(up|down|away) it\b", r"it \1", choice) for choice in choices]
+    choices = [fill(template, name, slot(name, c.lower().rstrip("."))) for c in row["choices"]]
     return row | {
         "question": writer.question(kind, **{k: slot(k, v) for k, v in match.groupdict().items()}),
         "choices": choices,
@@ -421,6 +424,20 @@ def question_sets(star, labels, videos, clips, seed):
         yield "happens", video.id, happens_questions(video, clip, labels, writer)
 
 
+def write_sets(sets, out):
+    files = defaultdict(dict)
+    for name, video_id, rows in sets:
+        written = files[name, half_of(video_id)]
+        for row in rows:
+            row = {"id": f"{name}_{row['video']}_{len(written)}"} | row
+            written.setdefault(row["id"], row)
+    for (name, half), rows in sorted(files.items()):
+        (out / name).mkdir(parents=True, exist_ok=True)
+        lines = "".join(json.dumps(row) + "\n" for row in rows.values())
+        (out / name / f"{half}.jsonl").write_text(lines, "utf-8")
+        click.echo(f"{name}/{half}.jsonl: {len(rows)} questions")
+
+
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
@@ -432,18 +449,8 @@ def main(data, out, seed):
     for video_id in {row["video"] for row in star}:
         text = graph_of(videos[video_id]).model_dump_json(exclude_unset=True)
         (out / "graphs" / f"{video_id}.json").write_text(text, "utf-8")
-    files = defaultdict(dict)
     clips = read_csv(data / "charades/clips.csv")
-    for name, video_id, rows in question_sets(star, labels, videos, clips, seed):
-        written = files[name, half_of(video_id)]
-        for row in rows:
-            row = {"id": f"{name}_{row['video']}_{len(written)}"} | row
-            written.setdefault(row["id"], row)
-    for (name, half), rows in sorted(files.items()):
-        (out / name).mkdir(exist_ok=True)
-        lines = "".join(json.dumps(row) + "\n" for row in rows.values())
-        (out / name / f"{half}.jsonl").write_text(lines, "utf-8")
-        click.echo(f"{name}/{half}.jsonl: {len(rows)} questions")
+    write_sets(question_sets(star, labels, videos, clips, seed), out)
 
 
 if __name__ == "__main__":
