@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import torch
@@ -30,6 +30,7 @@ class Chat:
         control = [token for token in self.tokenizer.get_added_vocab() if token.startswith("<")]
         self._control = re.compile("|".join(map(re.escape, control)))
         self._tokens = lru_cache(maxsize=512)(self._render)
+        self._spelled = lru_cache(maxsize=4096)(lambda text: self._encode(self._defuse(text)))
 
     def tokens(self, prompt: Prompt) -> list[int]:
         parts = tuple(part if isinstance(part, str) else None for part in prompt.parts)
@@ -38,16 +39,21 @@ class Chat:
     def continuation(self, prompt: Prompt, text: str) -> list[int]:
         """The tokens of `text` as the reply's next words."""
         space = " " if prompt.opening or self._spaces_reply else ""
-        return self._encode(space + self._defuse(text))
+        return self._spelled(space + text)
 
     def text(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
 
-    def pixels(self, images: Sequence[Image.Image]) -> torch.Tensor:
-        batch = self._processor.image_processor([[image] for image in images], return_tensors="pt")
+    def pixels(self, images: Sequence[Image.Image], device: torch.device) -> torch.Tensor:
+        # Resizing on the CPU would keep a fast GPU waiting.
+        batch = self._processor.image_processor(
+            [[image] for image in images],
+            return_tensors="pt",
+            device=device if device.type == "cuda" else None,
+        )
         return torch.as_tensor(batch["pixel_values"])
 
-    @property
+    @cached_property
     def _spaces_reply(self) -> bool:
         return not self.text(self._tokens(("",), ""))[-1].isspace()
 

@@ -50,10 +50,10 @@ class LocalModel:
             for _ in range(max_tokens):
                 if not tips:
                     break
-                distributions = forest.log_probabilities(list(tips.values())).cpu()
+                distributions = forest.log_probabilities(list(tips.values()))
                 for row, scores in zip(list(tips), distributions, strict=True):
                     guide = guides[row]
-                    token = guide.choose(scores) if guide else int(scores.argmax())
+                    token = guide.choose(scores.cpu()) if guide else int(scores.argmax())
                     tokens[row].append(token)
                     totals[row] += float(scores[token])
                     if token in self._ends or (guide and guide.finished):
@@ -73,23 +73,26 @@ class LocalModel:
 
     def probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
         with self._forest([Prompt((image,)) for image, _ in jobs]) as forest:
-            stems, planted = [], []
+            stems, planted, offered = [], [], []
             for root, (image, probes) in zip(forest.roots, jobs, strict=True):
                 for probe in probes:
                     prompt = Prompt((image, probe.question), probe.opening)
                     tip = forest.grow(root, self._chat.tokens(prompt))
-                    if probe.options:
-                        planted += self._plant_options(forest, tip, prompt, probe.options)
-                    else:
+                    words = (w for w in probe.words if len(self._chat.continuation(prompt, w)) == 1)
+                    options = (*probe.options, *words)
+                    offered.append(options if probe.options or probe.words else None)
+                    if offered[-1] is None:
                         stems.append((tip, probe))
+                    planted += self._plant_options(forest, tip, prompt, options)
             shares = iter(_log_probabilities(forest, planted).exp().tolist())
             phrases = iter(complete(forest, stems, self._chat.text))
 
-        def completions(probe: Probe) -> list[Completion]:
-            found = [Completion(option, next(shares)) for option in probe.options]
-            return sorted(found or next(phrases), key=lambda completion: -completion.probability)
+        def completions(options: Sequence[str] | None) -> list[Completion]:
+            found = next(phrases) if options is None else map(Completion, options, shares)
+            return sorted(found, key=lambda completion: -completion.probability)
 
-        return [[completions(probe) for probe in probes] for _, probes in jobs]
+        replies = map(completions, offered)
+        return [[next(replies) for _ in probes] for _, probes in jobs]
 
     def _plant_options(
         self, forest: Forest, tip: Node, prompt: Prompt, options: Sequence[str]
@@ -118,7 +121,7 @@ class LocalModel:
     def _encode(self, images: list[Image]) -> Iterator[torch.Tensor]:
         network = self._network
         for start in range(0, len(images), self._images_at_once):
-            pixels = self._chat.pixels(images[start : start + self._images_at_once])
+            pixels = self._chat.pixels(images[start : start + self._images_at_once], network.device)
             pixels = pixels.to(network.device, network.dtype)
             yield from network.get_image_features(pixels, return_dict=True).pooler_output
 
@@ -129,11 +132,16 @@ class LocalModel:
 
 
 def _log_probabilities(forest: Forest, spellings: list[Spelling]) -> torch.Tensor:
-    nodes = list({node: None for steps in spellings for node, _ in steps})
-    scores = (
-        dict(zip(nodes, forest.log_probabilities(nodes).cpu().numpy(), strict=True))
-        if nodes
-        else {}
-    )
-    totals = [sum(float(scores[node][token]) for node, token in steps) for steps in spellings]
-    return torch.tensor(totals, dtype=torch.float64)
+    totals = torch.zeros(len(spellings), dtype=torch.float64)
+    rows: dict[Node, int] = {}
+    steps = [
+        (index, rows.setdefault(node, len(rows)), token)
+        for index, spelling in enumerate(spellings)
+        for node, token in spelling
+    ]
+    if not steps:
+        return totals
+    owners, nodes, tokens = torch.tensor(steps).T
+    # Picked on the device: a whole distribution is a megabyte.
+    picked = forest.log_probabilities(list(rows))[nodes, tokens]
+    return totals.index_add(0, owners, picked.cpu().double())

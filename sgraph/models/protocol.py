@@ -33,11 +33,13 @@ class Completion(NamedTuple):
 
 @dataclass(frozen=True)
 class Probe:
-    """An opening for the model to complete: freely, or with one of `options`."""
+    """An opening for the model to complete: freely, or with one of `options` or `words`."""
 
     opening: str
     question: str = ""
     options: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    """Options that cost nothing, however many: those that are not a single token are left out."""
     branches: int = 3
     max_tokens: int = 6
     stops: tuple[str, ...] = ()
