@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sgraph.extract import kinds
+from sgraph.extract import kinds, roster
 from sgraph.extract.naming import Namer
 from sgraph.extract.observations import Observation, Sighting, Trait
 from sgraph.extract.vocabulary import Vocabulary
@@ -27,7 +27,9 @@ _SCENERY = 0.08
 _FLAT, _FLAT_ODDS = 1.6, 3
 _SURE_BED = 0.8
 _AMONG_OPTIONS = 0.6
-_BACKING = 0.4
+# An action on a thing is likelier if the roster gives that thing more than this, up to a limit.
+_NEUTRAL, _MOST_BACKING = 0.2, 2
+_LEAST_AROUND = 0.03
 _OWN_SHARE = 0.15
 # Yes to "open?" must exceed yes to "closed?", or the reverse, by this much.
 _STATE_MARGIN = 0.05
@@ -57,12 +59,13 @@ class Interpreter:
         below = _is_below_furniture(detections[index], detections)
         for posture, ruled_out in (("lying", kinds.SEATS if below else ()), ("sitting", ())):
             seen += self._supports(posture, postures[posture], replies[f"{posture}_on"], ruled_out)
-        seen += self._actions(replies)
+        rostered = {}
+        if "matched" in replies:
+            rostered = roster.confidences(self.held(replies), dict(replies["matched"]))
+        seen += [_weighed(action, rostered) for action in self._actions(replies)]
         traits: list[Trait] = []
         if "holding" in replies:
-            holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
-            seen += self._things("holding", replies["holding"], 0.25 + 0.75 * holds)
-            seen = _with_uses(seen, self._things("using", replies["using"], 0.5 + 0.4 * holds))
+            seen += self._around(replies, rostered)
             traits += self._colours(replies["holding"])
         for text, probability in replies.get("clothing", ())[:1]:
             if self.namer.thing(text):
@@ -106,6 +109,31 @@ class Interpreter:
         return Sighting(
             None, tuple(seen), tuple(self._colours([*replies["contents"], *replies["main"]]))
         )
+
+    def held(self, replies: Replies) -> dict[str, float]:
+        """The chat model's probability of each thing. "White towel" starts with no such name."""
+        shares: dict[str, float] = defaultdict(float)
+        for word, probability in replies["held_word"]:
+            shares[roster.held_words()[word]] += probability
+        for name, (_, probability) in self._pooled(replies["holding"]).items():
+            shares[name] = max(shares[name], probability)
+        return shares
+
+    def _around(self, replies: Replies, rostered: Mapping[str, float]) -> Iterator[Observation]:
+        """What a person holds or is near: by the roster, and freely for things that it lacks."""
+        holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
+        trust = 0.25 + 0.75 * holds
+        free = {o.object: o for o in self._things("holding", replies["holding"], trust)}
+        for shipped, confidence in rostered.items():
+            if confidence < _LEAST_AROUND:
+                continue
+            name = self.namer.label(shipped)
+            if shipped in names().fixed:
+                yield Observation(None, "near", name, confidence, f"near {shipped}")
+            else:
+                phrase = free[name].phrase if name in free else f"holding {shipped}"
+                yield Observation(None, "holding", name, trust * confidence, phrase)
+        yield from (o for name, o in free.items() if name not in rostered or name in names().fixed)
 
     def _postures(self, replies: Replies, aspect: float) -> dict[str, float]:
         shares = dict.fromkeys(POSTURES, 0.0)
@@ -220,19 +248,12 @@ def _is_below_furniture(subject: Detection, detections: Sequence[Detection]) -> 
     return bool(below) and all(below)
 
 
-def _with_uses(seen: list[Observation], uses: Iterable[Observation]) -> list[Observation]:
-    """ "Using" is vague, so it backs up what else is said of a thing, where anything is."""
-    backing = {use.object: use for use in uses}
-    backed = [
-        o._replace(
-            confidence=1 - (1 - o.confidence) * (1 - backing[o.object].confidence * _BACKING)
-        )
-        if o.object in backing
-        else o
-        for o in seen
-    ]
-    said = {observation.object for observation in seen}
-    return backed + [use for thing, use in backing.items() if thing not in said]
+def _weighed(action: Observation, rostered: Mapping[str, float]) -> Observation:
+    backing = rostered.get(action.object or "")
+    if backing is None or action.predicate in ("sitting on", "lying on"):
+        return action
+    odds = action.confidence * min(backing / _NEUTRAL, _MOST_BACKING)
+    return action._replace(confidence=odds / (odds + 1 - action.confidence))
 
 
 def _share(completions: Sequence[Completion], text: str) -> float:

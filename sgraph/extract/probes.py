@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from sgraph.extract import kinds
+from sgraph.extract import kinds, roster
 from sgraph.extract.prompts import PROMPTS
 from sgraph.extract.vocabulary import Vocabulary
 from sgraph.language.names import Synonyms, names, synonyms
@@ -22,6 +22,7 @@ def of_subject(label: str, with_looks: bool, vocabulary: Vocabulary) -> dict[str
     probes = _group("subject", label)
     if label in kinds.PEOPLE:
         probes |= _group("person") | (_group("looks") if with_looks else {})
+        probes["held_word"] = replace(probes["holding"], words=tuple(roster.held_words()))
     action = _group("own", label)["action"]
     if own := synonyms((*vocabulary.actions, *vocabulary.relations)):
         probes["own_action"] = replace(action, options=_with_rivals(own, names().actions))

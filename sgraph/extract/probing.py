@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
-from sgraph.extract import probes
+from sgraph.extract import kinds, probes, roster
 from sgraph.extract.attention import Attention, View, size
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cadence import wants_detection
@@ -14,12 +14,14 @@ from sgraph.extract.interpreting import Interpreter
 from sgraph.extract.lying import in_disguise, someone_is_missing, with_lying_people, without_parts
 from sgraph.extract.observations import Look, Sighting
 from sgraph.models.detector import Detection, Detector, load_detector
+from sgraph.models.matcher import MATCHER, load_matcher
 from sgraph.models.protocol import Completion, Probe, Prober
 from sgraph.video import Frame
 
 _MOST_WAITING = 256
 
 _Job = tuple[View, dict[str, Probe]]
+_Output = list[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -83,23 +85,48 @@ class ProbeExtractor:
         ]
 
     def _examine(self, waiting: list[tuple[Look, list[_Job]]]) -> Iterator[Look]:
-        def key(job: _Job) -> object:
-            view, asked = job
-            return self.model.name, view.frame.time_s, view.region, [*map(astuple, asked.values())]
-
-        def probe(jobs: list[_Job]) -> list[list[list[Completion]]]:
-            return self.model.probe([(view.crop(), list(asked.values())) for view, asked in jobs])
-
-        outputs = iter(self.cache.through([j for _, jobs in waiting for j in jobs], key, probe))
+        outputs = iter(self._probe([job for _, jobs in waiting for job in jobs]))
         for look, jobs in waiting:
             seen = tuple(self._interpret(look, job, next(outputs)) for job in jobs)
             yield look._replace(sightings=look.sightings + seen)
 
-    def _interpret(self, look: Look, job: _Job, output: list[list[tuple[str, float]]]) -> Sighting:
+    def _probe(self, jobs: list[_Job]) -> list[list[_Output]]:
+        def key(job: _Job) -> object:
+            view, asked = job
+            asking = [[*vars(probe).values()] for probe in asked.values()]
+            return self.model.name, view.frame.time_s, view.region, asking
+
+        def probe(jobs: list[_Job]) -> list[list[Sequence[Completion]]]:
+            found = self.model.probe([(view.crop(), [*asked.values()]) for view, asked in jobs])
+            return [
+                [_brief(c) if p.words else c for p, c in zip(asked.values(), own, strict=True)]
+                for (_, asked), own in zip(jobs, found, strict=True)
+            ]
+
+        return self.cache.through(jobs, key, probe)
+
+    def _match(self, view: View) -> _Output:
+        things = roster.things()
+        outputs: list[_Output] = self.cache.through(
+            [(MATCHER, view.frame.time_s, view.region, things)],
+            list,
+            lambda _: [*map(_brief, load_matcher(things).shares([view.crop()]))],
+        )
+        return outputs[0]
+
+    def _interpret(self, look: Look, job: _Job, output: list[_Output]) -> Sighting:
         view, asked = job
-        named = zip(asked, output, strict=True)
-        replies = {name: [Completion(*pair) for pair in found] for name, found in named}
+        named = dict(zip(asked, output, strict=True))
+        if view.detection is not None and look.detections[view.detection].label in kinds.PEOPLE:
+            named["matched"] = self._match(view)
+        replies = {name: [Completion(*pair) for pair in found] for name, found in named.items()}
         if view.detection is None:
             return self.interpreter.scene(replies, look.detections)
         width, height = size(look.detections[view.detection], view.frame.image)
         return self.interpreter.subject(view.detection, look.detections, replies, width / height)
+
+
+def _brief(completions: Iterable[Completion]) -> list[Completion]:
+    """Hundreds of words a frame would swell the cache, and most have next to no probability."""
+    rounded = (Completion(word, round(probability, 5)) for word, probability in completions)
+    return [c for c in rounded if c.probability >= roster.LEAST_SHARE / 5]

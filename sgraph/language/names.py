@@ -11,6 +11,8 @@ COLOURS = (
     *("purple", "pink", "brown", "beige"),
 )
 
+_FIXED_KINDS = ("furniture", "surface", "vehicle")
+
 Synonyms = dict[str, tuple[str, ...]]
 """Each name, with every way to say it: itself first."""
 
@@ -23,6 +25,8 @@ class Names(NamedTuple):
     """The broader name of each object that has one."""
     implied: dict[str, list[str]]
     """Vague actions, with the exact ones that count as doing them."""
+    fixed: frozenset[str]
+    """Objects that nobody carries about."""
 
 
 def synonyms(entries: Iterable[str]) -> Synonyms:
@@ -39,5 +43,10 @@ def names() -> Names:
         synonyms(table["relations"]),
         {name: group for members in by_kind.values() for name, group in members.items()},
         {name: kind for kind, members in by_kind.items() if kind in members for name in members},
-        {broad: ways.replace("\n", " ").split(", ") for broad, ways in table["implied"].items()},
+        {broad: _listed(ways) for broad, ways in table["implied"].items()},
+        frozenset(_listed(table["fixed"])).union(*(by_kind[kind] for kind in _FIXED_KINDS)),
     )
+
+
+def _listed(text: str) -> list[str]:
+    return text.replace("\n", " ").split(", ")
