@@ -16,17 +16,24 @@ from sgraph.models.embedder import Vectors, similarity
 
 # Weights of the log-odds, chosen on the tuning half of the benchmark's questions: for naming the
 # same things, the same action, the same sentence as a whole, and for a fact's own confidence.
-_THING, _VERB, _SENTENCE, _CONFIDENCE = 1.5, 2.0, 1.5, 0.7
-_THING_FLOOR, _VERB_FLOOR = 0.1, 0.05
-# What handling a thing, being by it, and its merely being there each suggest of another action.
-_HANDLED, _NEARBY, _THERE = 0.3, 0.1, 0.05
+# A model is surer of things than of what is done with them, so the thing counts most.
+_THING, _VERB, _SENTENCE, _CONFIDENCE = 6.0, 2.0, 3.0, 2.4
+_THING_FLOOR, _VERB_FLOOR = 0.1, 0.02
+# What each suggests of another action on a thing: that it changed hands, that it is handled, that
+# someone is by it, and that it is merely there.
+_CHANGED, _HANDLED, _NEARBY, _THERE = 0.6, 0.28, 0.08, 0.03
+# Choices that the graph does not hold are about equally unlikely, however far each is from a fact.
+_UNSEEN, _BELOW_UNSEEN = -6.0, 0.1
 # The cost of a long gap from the anchor, in "after" and in "right after".
 _FAR, _FAR_WHEN_TIGHT, _GAP_S = 0.5, 2.0, 5.0
-_EACH_PLACE = 3.0
+_EACH_PLACE = 5.0
 # A choice whose match is within this of the best one's is taken to occur in the clip.
-_OCCURS, _SAME_MATCH = 1.5, 0.2
+_OCCURS, _SAME_MATCH = 3.0, 0.4
+# A faint guess at a thing does not date it, beside a sighting that is twice as sure.
+_AS_SURE = 0.5
 _POSES = ("stand", "walk", "sit", "lie")
 _SHORTLIST = 12
+_VERB_AS_THING = 0.15
 
 
 class _Support(NamedTuple):
@@ -44,7 +51,7 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         return [Candidate(choice, 0) for choice in choices]
     focus = np.array([reading.cover for reading in inquiry.readings])
     supports = [_supports(inquiry, terms(choice), focus) for choice in choices]
-    scores = [found[0].score for found in supports]
+    scores = [_floored(found[0].score) for found in supports]
     shown = [found[:1] for found in supports]
 
     if order := inquiry.intent.order:
@@ -64,16 +71,22 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     ]
 
 
+def _floored(score: float) -> float:
+    return max(score, _UNSEEN + _BELOW_UNSEEN * (score - _UNSEEN))
+
+
 def _is_like(support: _Support, best: _Support) -> bool:
     same = support.match >= best.match - _SAME_MATCH
-    return same and support.moment.fit >= best.moment.fit * timing.HOLDS
+    sure = support.moment.occurrence.confidence >= _AS_SURE * best.moment.occurrence.confidence
+    return same and sure and support.moment.fit >= best.moment.fit * timing.HOLDS
 
 
 def _supports(inquiry: Inquiry, choice: Sequence[Term], focus: Vectors) -> list[_Support]:
     """The moments that speak for a choice, best first."""
     wanted = (*inquiry.intent.focus, *choice)
     matches = _matches(inquiry, wanted, np.hstack([focus, inquiry.index.slots(choice).max(axis=1)]))
-    shortlist = np.argsort(-matches, kind="stable")[:_SHORTLIST]
+    surest = [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
+    shortlist = np.argsort(-matches - _CONFIDENCE * np.array(surest), kind="stable")[:_SHORTLIST]
     readings = [inquiry.readings[index] for index in shortlist]
     stated = [_gist(terms(str(reading.thread.statement))) for reading in readings]
     matches = matches[shortlist] + _SENTENCE * similarity([_gist(wanted)], stated)[0]
@@ -103,7 +116,9 @@ def _matches(inquiry: Inquiry, wanted: Sequence[Term], cover: Vectors) -> Vector
         coverage(cover[:, part] ** 2, [wanted[i] for i in part]) for part in (things, verbs)
     )
     if all(wanted[index].is_person for index in things):
-        thing = thing * verb  # "Sneezing" names no thing, and must not win by default.
+        thing = (
+            thing * verb**_VERB_AS_THING
+        )  # "Sneezing" names no thing, and must not win by default.
     else:
         posed = any(wanted[index].senses[0] in _POSES for index in verbs)
         verb = np.maximum(verb, [_hint(reading.thread, posed) for reading in inquiry.readings])
@@ -123,7 +138,9 @@ def _hint(thread: Thread, posed: bool) -> float:
         return _THERE
     if verb == "near":
         return _NEARBY
-    return 0 if posed else _NEARBY if verb in _POSES else _HANDLED
+    if posed:
+        return 0
+    return _NEARBY if verb in _POSES else _CHANGED if verb in ("take", "put down") else _HANDLED
 
 
 def _gist(said: Sequence[Term]) -> str:

@@ -19,14 +19,16 @@ from sgraph.models.loading import load_model
 from sgraph.models.protocol import Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 4
+VERSION = 5
 """Raise this when answers change, so that cached ones are not reused."""
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
-_TRUST = {"graph": 0.15, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}
+_TRUST = {"graph": 0.3, "hybrid": 0.6, "direct": 1.0, "blind": 1.0}
 # Log-odds into calibrated ones: given facts are surer than they score, and seen facts less sure.
-_GIVEN, _SEEN = 1.5, 0.55
-_HYBRID_FRAMES = 3
+_GIVEN, _SEEN = 1.0, 0.55
+_EVIDENCE_FRAMES = 2
+# For an open question the model only orders what the graph offers.
+_OPEN_TRUST = 0.15
 _REPLY_TOKENS = 64
 _REASONING_TOKENS = 192
 # Parts of an open answer are listed if they are at least this likely beside the best.
@@ -141,7 +143,7 @@ def _state(reader: _Reader, findings: Findings, mode: Mode) -> Answer:
     candidates = findings.candidates
     options = [candidate.text or "" for candidate in candidates] or ["yes"]
     scores, text = reader.score("", WORDS["choice_opening"], [*options, WORDS["not_seen"]])
-    scores *= _TRUST["graph"]
+    scores *= _OPEN_TRUST
     if not candidates:
         confidence = _shift(_NOT_SEEN_CONFIDENCE, 0.1 * (scores[1] - scores[0]))
         return Answer(answer=None, confidence=confidence, mode=mode, prompt=text)
@@ -175,11 +177,12 @@ def _shift(probability: float, log_odds: float) -> float:
 def _frames(
     video: Video, window: Window, facts: Sequence[Fact] | None, style: Style
 ) -> list[Frame]:
-    """Frames from the middle of the most relevant facts, or else spread over the window."""
-    if not facts:
-        return list(sample(video, Sampling.parse(f"uniform:{style.frames}"), window))
-    spans = list(dict.fromkeys((max(f.start_s, window.start_s), f.end_s) for f in facts))
-    spans = spans[:_HYBRID_FRAMES]
-    each = _HYBRID_FRAMES // len(spans)
-    times_s = {a + (b - a) * (i + 0.5) / each for a, b in spans for i in range(each)}
-    return list(frames_at(video, sorted(min(time_s, window.end_s) for time_s in times_s)))
+    """Frames spread over the window. With facts, some come from the middle of the most relevant."""
+    spans = list(dict.fromkeys((max(f.start_s, window.start_s), f.end_s) for f in facts or ()))
+    middles_s = {min(sum(span) / 2, window.end_s) for span in spans[:_EVIDENCE_FRAMES]}
+    times_s = sorted(middles_s)[: style.frames]
+    frames = list(frames_at(video, times_s)) if times_s else []
+    if rest := style.frames - len(frames):
+        frames += sample(video, Sampling.parse(f"uniform:{rest}"), window)
+    by_time = {frame.time_s: frame for frame in frames}
+    return [by_time[time_s] for time_s in sorted(by_time)]
