@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sgraph.errors import ModelError, UsageError, VideoError
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
+from sgraph.extract import roster
 from sgraph.extract.assembly import assemble
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cadence import CLOSER_FPS, closer_looks
@@ -22,6 +23,7 @@ from sgraph.extract.settings import Settings, describe
 from sgraph.extract.vocabulary import read_vocabulary
 from sgraph.graph import WHOLE, Clip, Entity, Fact, Graph, Window
 from sgraph.models.loading import load_model
+from sgraph.models.matcher import load_matcher
 from sgraph.models.protocol import Prober
 from sgraph.textfile import storable
 from sgraph.video import Sampling, Video, prefetch, sample
@@ -118,6 +120,8 @@ def _extractor(clip_id: str | None, settings: Settings) -> Generator | ProbeExtr
         )
     if not isinstance(model, Prober):
         raise ModelError(f"{model.name} cannot run packed probes; pass --extractor frame")
+    # Now, and not when a person first appears: by then the machine may be offline.
+    load_matcher(roster.things())
     return ProbeExtractor(
         model,
         described["detector"],

@@ -49,39 +49,43 @@ def load_model(name: str = AUTO) -> "Model":
         return _load(model_name(name))
 
 
-def load_network(loader: Any, name: str) -> Any:
-    """A transformers network on the best device, in the best precision."""
+def load_network(loader: Any, name: str, tower: str | None = None) -> Any:
+    """A transformers network, or its `text` or `vision` tower, on the best device."""
     folder = fetch(name)
     import transformers
 
-    from sgraph.models import precision
+    from sgraph.models import kernels, precision
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     device = precision.best_device()
     try:
         config = transformers.AutoConfig.from_pretrained(folder)
-        dtype = precision.best_dtype(device)
-        network = loader._model_mapping[type(config)].from_pretrained(
-            None, config=config, state_dict=_weights(folder, dtype), dtype=dtype
+        dtype, prefix = precision.best_dtype(device), f"{tower}_model." if tower else ""
+        if tower:
+            config = getattr(config, f"{tower}_config")
+        else:
+            loader = loader._model_mapping[type(config)]
+        network = loader.from_pretrained(
+            None, config=config, state_dict=read_weights(folder, dtype, prefix), dtype=dtype
         )
         if (folder / "generation_config.json").exists():
             network.generation_config = transformers.GenerationConfig.from_pretrained(folder)
         network = network.to(device).eval().requires_grad_(False)
     except Exception as error:
         raise _unloadable(name, error) from error
-    precision.tune(network)
+    kernels.tune(network)
     return network
 
 
-def _weights(folder: Path, dtype: Any) -> dict[str, Any]:
+def read_weights(folder: Path, dtype: Any, prefix: str) -> dict[str, Any]:
     """Read one at a time: transformers maps the whole float32 file, which doubles peak memory."""
     from safetensors import safe_open
 
     weights = {}
     for path in sorted(folder.glob("*.safetensors")):
         with safe_open(path, "pt", backend="pread") as file:
-            for key in file.offset_keys():
+            for key in (key for key in file.offset_keys() if key.startswith(prefix)):
                 weight = file.get_tensor(key)
                 weights[key] = weight.to(dtype) if weight.is_floating_point() else weight
     if not weights:

@@ -10,8 +10,9 @@ import transformers
 from PIL import Image
 
 from sgraph.errors import ModelError
+from sgraph.models import precision
 from sgraph.models.hub import fetch
-from sgraph.models.loading import SMOL, load_model
+from sgraph.models.loading import SMOL, load_model, load_network
 from sgraph.models.local import LocalModel
 from sgraph.models.protocol import Probe, Prompt
 
@@ -74,6 +75,18 @@ def test_a_packed_pass_equals_separate_passes(stock):
             for text, probability in completions:
                 expected = stock.log_probability([image], probe.question, probe.opening, text)
                 assert np.log(probability) == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.model
+def test_words_are_options_of_one_token():
+    words = ("cup", "book", "zqxjkvw")
+    probes = [Probe("It is a", "What?", words=words), Probe("It is a", "What?", options=words)]
+    ((cheap, full),) = load_model(SMOL).probe([(picture(0), probes)])
+    assert dict(cheap) == {word: dict(full)[word] for word in ("cup", "book")}
+
+
+def test_no_word_of_one_token_gives_no_completion(stock):
+    assert stock.packed.probe([(picture(0), [Probe("It is", words=("Zqxjkvw",))])]) == [[[]]]
 
 
 def test_the_image_matters(stock):
@@ -152,9 +165,13 @@ def test_a_folder_loads_in_the_devices_own_precision(build, tmp_path):
 
 
 @pytest.mark.model
-def test_the_real_model_as_loaded_agrees_with_stock_float32():
+@pytest.mark.parametrize("as_on_an_older_cpu", [False, True])
+def test_the_real_model_as_loaded_agrees_with_stock_float32(as_on_an_older_cpu, monkeypatch):
     stock, image = Stock(fetch(SMOL)), picture(0)
-    (results,) = load_model(SMOL).probe([(image, PROBES[1:])])
+    if as_on_an_older_cpu:
+        monkeypatch.setattr(precision, "best_dtype", lambda device: torch.float32)
+    network = load_network(transformers.AutoModelForImageTextToText, SMOL)
+    (results,) = LocalModel(SMOL, network, stock.processor).probe([(image, PROBES[1:])])
     for probe, completions in zip(PROBES[1:], results, strict=True):
         text, probability = completions[0]
         expected = stock.log_probability([image], probe.question, probe.opening, text)
