@@ -22,9 +22,12 @@ def fetch(name: str, patterns: Sequence[str] = WEIGHTS) -> Path:
 
     try:
         with suppress(FileNotFoundError):
-            return Path(
+            folder = Path(
                 snapshot_download(name, allow_patterns=list(patterns), local_files_only=True)
             )
+            # Another program may have fetched only the configuration or the tokenizer.
+            if any(path.suffix in (".safetensors", ".onnx") for path in folder.rglob("*")):
+                return folder
         # The download retries for minutes; this one request fails at once.
         HfApi().model_info(name, timeout=_HUB_TIMEOUT_S)
         log.info("Downloading %s from Hugging Face; this happens once", name)

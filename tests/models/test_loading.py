@@ -5,6 +5,9 @@ import torch
 
 from sgraph.errors import ModelError
 from sgraph.models import loading, precision
+from sgraph.models.embedder import EMBEDDER
+from sgraph.models.hub import fetch
+from sgraph.models.kernels import Int8Linear
 
 
 @pytest.fixture
@@ -65,3 +68,21 @@ def test_a_folder_with_no_such_model_is_refused(tmp_path, config, message):
 
 def test_float16_is_never_chosen():
     assert precision.best_dtype(precision.best_device()) in (torch.bfloat16, torch.float32)
+
+
+def test_eight_bit_layers_keep_small_tokens_beside_huge_ones():
+    torch.manual_seed(0)
+    linear = torch.nn.Linear(96, 40, bias=False).requires_grad_(False)
+    values = torch.randn(2, 4, 96) * torch.tensor([1e-3, 1, 1e3, 0])[:, None]
+    exact, rough = linear(values), Int8Linear(linear)(values)
+    assert ((rough - exact).norm(dim=-1) <= 0.03 * exact.norm(dim=-1)).all()
+
+
+@pytest.mark.model
+def test_a_cache_with_only_the_configuration_is_completed(tmp_path, monkeypatch):
+    from huggingface_hub import constants, hf_hub_download
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    hf_hub_download(EMBEDDER, "tokenizer.json")
+    folder = fetch(EMBEDDER, ["onnx/model.onnx", "tokenizer.json"])
+    assert folder.is_relative_to(tmp_path) and (folder / "onnx/model.onnx").exists()
