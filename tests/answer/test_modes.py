@@ -38,9 +38,50 @@ def test_direct_shows_frames_of_the_window_and_no_facts(video):
 def test_hybrid_shows_the_facts_and_frames_from_their_time(video):
     model = Scripted()
     result = answer(HELD, "hybrid", model, graph=CUP, video=video)
-    assert shown(model.prompts[0]) and all(60 <= number <= 80 for number in shown(model.prompts[0]))
+    numbers = shown(model.prompts[0])
+    assert 70 in numbers and len(numbers) == 5 and numbers == sorted(numbers)
     assert "person holding cup" in result.prompt
     assert result.evidence == CUP.facts
+
+
+@pytest.mark.parametrize("frames", [1, 2, 8])
+def test_hybrid_keeps_to_the_window_and_the_number_of_frames(video, frames):
+    model, question = Scripted(), HELD.model_copy(update={"window": Window(3, 7)})
+    answer(question, "hybrid", model, graph=CUP, video=video, style=Style(frames=frames))
+    numbers = shown(model.prompts[0])
+    assert 65 in numbers and len(numbers) <= frames and all(30 <= n <= 70 for n in numbers)
+
+
+def choose(seen, text, *choices):
+    return answer(Question(text=text, choices=choices), "graph", Scripted(), graph=seen)
+
+
+def test_a_thing_surely_held_beats_a_faint_guess_with_the_right_verb():
+    seen = graph(
+        ("person_1", "holding", "towel_1", 0, 9, 0.7), ("person_1", "took", "book_1", 3, 4, 0.08)
+    )
+    assert choose(seen, "What did she take?", "a book", "a towel").choice == 1
+
+
+def test_the_right_verb_on_another_thing_does_not_beat_the_right_thing():
+    seen = graph(
+        ("person_1", "holding", "towel_1", 0, 9, 0.2), ("person_1", "opening", "door_1", 3, 4, 0.9)
+    )
+    assert choose(seen, "What happens?", "Opening a box", "Folding a towel").choice == 1
+
+
+def test_a_faint_guess_does_not_decide_what_came_first():
+    seen = graph(
+        ("person_1", "holding", "cup_1", 0, 1, 0.08),
+        ("person_1", "holding", "book_1", 5, 9, 0.8),
+        ("person_1", "holding", "cup_1", 20, 30, 0.8),
+    )
+    assert choose(seen, "What did she hold first?", "a cup", "a book").choice == 1
+
+
+def test_choices_that_the_graph_lacks_leave_the_answer_unsure():
+    seen = graph(("person_1", "holding", "cup_1", 0, 9, 0.8))
+    assert choose(seen, "What is held?", "a pillow", "a broom", "a shoe").confidence < 0.45
 
 
 def test_blind_shows_neither(video):
