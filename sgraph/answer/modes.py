@@ -19,11 +19,11 @@ from sgraph.models.loading import load_model
 from sgraph.models.protocol import Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 5
+VERSION = 6
 """Raise this when answers change, so that cached ones are not reused."""
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
-_TRUST = {"graph": 0.3, "hybrid": 0.6, "direct": 1.0, "blind": 1.0}
+_TRUST = {"graph": 0.3, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}
 # Log-odds into calibrated ones: given facts are surer than they score, and seen facts less sure.
 _GIVEN, _SEEN = 1.0, 0.55
 _EVIDENCE_FRAMES = 2

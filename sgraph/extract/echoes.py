@@ -1,7 +1,8 @@
 """Detectors report one thing twice: a part beside the whole, or a group around its members."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _NESTED = 0.8
 # A child in front of an adult is also a box within a box, but one that the detector is sure of.
 _CERTAIN = 0.97
 _MOSTLY = 0.75
+_HANDOVER_S = 1.0
 
 
 def echoes(detections: Sequence[Detection]) -> Flags:
@@ -45,12 +47,44 @@ def join_echoes(tracks: Sequence[list[Sighting]], looks: Sequence[Look]) -> list
                 repeats[later, earlier] += 1
     joined = [dict(track) for track in tracks]
     # Latest first, so that an echo of an echo ends up with the original.
-    for (later, earlier), count in sorted(repeats.items(), reverse=True):
+    handovers = set(_handovers(tracks, looks))
+    for later, earlier in sorted(repeats.keys() | handovers, reverse=True):
         echo, original = joined[later], joined[earlier]
-        if not echo or count < _MOSTLY * sum(look in original for look in echo):
+        mostly = repeats[later, earlier] >= _MOSTLY * sum(look in original for look in echo)
+        if not echo or not (mostly or (later, earlier) in handovers):
             continue
         for look, index in echo.items():
             rivals = (original.get(look, index), index)
             original[look] = max(rivals, key=lambda rival: looks[look][1][rival].score)
         echo.clear()
     return [sorted(track.items()) for track in joined if track]
+
+
+def _handovers(
+    tracks: Sequence[list[Sighting]], looks: Sequence[Look]
+) -> Iterator[tuple[int, int]]:
+    """Someone who falls may be boxed in two pieces, and then whole under the new piece's track.
+
+    So a new track takes over from one that ends at once, inside it. `tracks` are in order of birth.
+    """
+    born_s = [looks[track[0][0]][0] for track in tracks]
+    for earlier, track in enumerate(tracks):
+        look, index = track[-1]
+        ended_s, last = looks[look][0], looks[look][1][index]
+        if last.label not in kinds.PEOPLE or ended_s - born_s[earlier] <= _HANDOVER_S:
+            continue
+        box = np.array(last[2:])
+        for later in range(
+            bisect_left(born_s, ended_s - _HANDOVER_S), bisect_right(born_s, ended_s)
+        ):
+            first, following = (
+                tracks[later][0],
+                next((s for s in tracks[later] if s[0] > look), None),
+            )
+            if following is None:
+                continue
+            piece, whole = (looks[at][1][i] for at, i in (first, following))
+            nested = boxes.shared_area(box, np.array(whole[2:])) > _NESTED * boxes.area(box)
+            walked_in = boxes.cut_off(np.array(piece[2:]))[::2].any()
+            if nested and piece.label in kinds.PEOPLE and not walked_in:
+                yield later, earlier

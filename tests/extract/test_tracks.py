@@ -95,6 +95,31 @@ def test_a_part_reported_beside_the_whole_is_not_a_second_person():
     assert ids(film(scene, 6, 1)) == ["person_1"]
 
 
+def test_a_fallen_person_who_is_boxed_in_two_pieces_and_then_whole_is_one_entity():
+    def scene(t):
+        legs, body = seen("person", 0.2, 0.8, 0.14, 0.2), seen("person", 0.38, 0.8, 0.34, 0.25)
+        whole = seen("person", 0.34, 0.8, 0.44, 0.25)
+        return (
+            [person(0.22, 0.65)]
+            if t < 2
+            else [legs]
+            if t < 2.3
+            else [legs, body]
+            if t < 2.7
+            else [whole]
+        )
+
+    assert ids(film(scene, 5, 5)) == ["person_1"]
+
+
+def test_someone_who_walks_up_and_hides_another_is_not_them():
+    def scene(t):
+        carer = seen("person", min(0.2 + 0.1 * t, 0.6), 0.5, 0.25, 0.8)
+        return [carer, *([person(0.6)] if t < 3.5 else [])]
+
+    assert ids(film(scene, 6, 5)) == ["person_1", "person_2"]
+
+
 def test_a_child_in_front_of_an_adult_is_a_second_person():
     pair = [seen("person", 0.5, 0.5, 0.3, 0.6, 0.999), seen("person", 0.5, 0.65, 0.15, 0.3, 0.99)]
     assert ids(film(lambda t: pair, 4, 1)) == ["person_1", "person_2"]
