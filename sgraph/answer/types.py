@@ -38,7 +38,7 @@ class Style(Frozen):
     """The paper's two stages: reason step by step, then give the final answer."""
     examples: tuple[Example, ...] = ()
     frames: int = 5
-    """How many frames direct mode shows."""
+    """How many frames the direct and hybrid modes show."""
 
 
 class Answer(Frozen):

@@ -124,11 +124,14 @@ class Interpreter:
         holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
         trust = 0.25 + 0.75 * holds
         free = {o.object: o for o in self._things("holding", replies["holding"], trust)}
-        for shipped, confidence in rostered.items():
+        held = self.held(replies)
+        for shipped, score in rostered.items():
+            is_fixed = shipped in names().fixed
+            confidence = roster.vouched(shipped, score, 0 if is_fixed else held.get(shipped, 0))
             if confidence < _LEAST_AROUND:
                 continue
             name = self.namer.label(shipped)
-            if shipped in names().fixed:
+            if is_fixed:
                 yield Observation(None, "near", name, confidence, f"near {shipped}")
             else:
                 phrase = free[name].phrase if name in free else f"holding {shipped}"

@@ -21,6 +21,8 @@ _MATCHED = 0.35
 _DISCOUNT, _RAREST = 0.7, -8.0
 # These follow how often a thing was among those in Charades' labels.
 _HELD_ODDS, _NEAR_ODDS = 0.27, 0.11
+# Just under what `show` states, and how fast the chat model's agreement lifts that limit.
+_GUESS, _AGREEMENT = 0.28, 2
 
 
 @cache
@@ -60,6 +62,15 @@ def confidences(held: Mapping[str, float], matched: Mapping[str, float]) -> dict
         for name, share in log_shares(held, matched).items()
     }
     return {name: value / (1 + value) for name, value in odds.items()}
+
+
+def vouched(name: str, confidence: float, held: float) -> float:
+    """The confidence to record. The matcher misses small things, and sees a sidewalk in a tiled
+    floor, so it neither overrules the chat model nor makes more than a guess without it."""
+    kind = names().kinds.get(name)
+    if kind == "vehicle" or (kind == "surface" and name != "stairs"):
+        return 0  # These are listed so that their share does not go to something else.
+    return min(max(confidence, held), _GUESS + _AGREEMENT * held)
 
 
 def _trust_in_matcher(name: str) -> float:

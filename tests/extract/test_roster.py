@@ -56,8 +56,18 @@ def test_a_name_that_the_model_gives_anything_needs_more_evidence():
 
 def test_what_is_worn_or_fixed_is_not_held_for_being_in_the_picture():
     found = observed(matched={"sweater": 0.5, "door": 0.5})
-    assert found["near", "door"] > SEEN
+    assert found["near", "door"] > 0.2
     assert not {("holding", "sweater"), ("holding", "door")} & found.keys()
+
+
+@given(SHARES)
+def test_the_matcher_alone_states_nothing(matched):
+    found = observed(matched=matched)
+    assert all(c < SEEN for (verb, _), c in found.items() if verb in ("holding", "near"))
+
+
+def test_a_small_thing_that_the_matcher_misses_is_still_held():
+    assert observed(held_word={"phone": 0.7}, matched={"chair": 0.9})["holding", "phone"] > 0.6
 
 
 def test_empty_hands_state_nothing():
