@@ -48,9 +48,10 @@ def consult(question: Question, graph: Graph) -> Findings:
     candidates = [candidate for candidate in candidates if candidate.text is not None]
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
     facts = [f for c in ranked if c.score >= ranked[0].score - _RIVAL for f in c.evidence]
-    return Findings(
-        candidates, facts or _nearest_facts(inquiry), is_computed=intent.asks in (*COMPUTED, "why")
-    )
+    facts = facts or _nearest_facts(inquiry)
+    if not question.choices:  # The model would repeat a guess as if it were known.
+        facts = [fact for fact in facts if fact.confidence >= SEEN]
+    return Findings(candidates, facts, is_computed=intent.asks in (*COMPUTED, "why"))
 
 
 def _best_alternative(inquiry: Inquiry) -> list[Candidate]:

@@ -11,7 +11,7 @@ from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence
 from sgraph.answer.retrieval import Reading
 from sgraph.answer.sequences import weigh_sequences
 from sgraph.answer.threads import Thread
-from sgraph.language.terms import Term, terms
+from sgraph.language.terms import Term, is_shipped, terms, words
 from sgraph.models.embedder import Vectors, similarity
 
 # Weights of the log-odds, chosen on the tuning half of the benchmark's questions: for naming the
@@ -31,6 +31,9 @@ _EACH_PLACE = 5.0
 _OCCURS, _SAME_MATCH = 3.0, 0.4
 # A faint guess at a thing does not date it, beside a sighting that is twice as sure.
 _AS_SURE = 0.5
+# "Nothing" scores like a fact that is just short of being stated.
+_NOTHING = 0.5
+_NOTHINGS = ("nothing", "none", "nobody", "neither", "no one")
 _POSES = ("stand", "walk", "sit", "lie")
 _SHORTLIST = 12
 _VERB_AS_THING = 0.15
@@ -48,7 +51,7 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     if computed := weigh_sequences(inquiry, choices) or weigh_amounts(inquiry, choices):
         return computed
     if not inquiry.readings:
-        return [Candidate(choice, 0) for choice in choices]
+        return [Candidate(choice, -_UNSEEN * _says_nothing(choice)) for choice in choices]
     focus = np.array([reading.cover for reading in inquiry.readings])
     supports = [_supports(inquiry, terms(choice), focus) for choice in choices]
     scores = [_floored(found[0].score) for found in supports]
@@ -62,6 +65,11 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         groups = [[s.moment.occurrence for s in shown[i]] for i in held]
         places = dict(zip(held, timing.ranks(order, groups, inquiry.span), strict=True))
         scores = [s - _EACH_PLACE * min(places.get(i, 2), 2) for i, s in enumerate(scores)]
+    # In "who came?" no word but the people can match, so a low score does not mean nobody.
+    said = (*inquiry.intent.focus, *(t for c in choices if not _says_nothing(c) for t in terms(c)))
+    is_judged = any(term.weight == 1 and not term.is_person for term in said)
+    for i in (i for i, choice in enumerate(choices) if _says_nothing(choice)):
+        scores[i], shown[i] = _NOTHING if is_judged else min(scores), []
     sign = -1 if "negation" in inquiry.intent.marks else 1
     return [
         Candidate(
@@ -69,6 +77,13 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         )
         for choice, score, found in zip(choices, scores, shown, strict=True)
     ]
+
+
+def _says_nothing(choice: str) -> bool:
+    """ "None of these" does; "nothing but a cup" does not."""
+    said = f" {' '.join(words(choice))} "
+    names_more = any(is_shipped(t) and t.is_thing and not t.is_person for t in terms(choice))
+    return any(f" {word} " in said for word in _NOTHINGS) and not names_more
 
 
 def _floored(score: float) -> float:

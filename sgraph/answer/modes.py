@@ -19,7 +19,7 @@ from sgraph.models.loading import load_model
 from sgraph.models.protocol import Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 6
+VERSION = 7
 """Raise this when answers change, so that cached ones are not reused."""
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.

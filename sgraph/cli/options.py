@@ -81,7 +81,7 @@ def style_options(command: Callable[..., Any]) -> Callable[..., Any]:
         type=click.IntRange(1, 64),
         default=Style().frames,
         show_default=True,
-        help="Frames shown in direct mode.",
+        help="Frames shown in the direct and hybrid modes.",
     )
     @functools.wraps(command)
     def with_style(

@@ -84,6 +84,34 @@ def test_choices_that_the_graph_lacks_leave_the_answer_unsure():
     assert choose(seen, "What is held?", "a pillow", "a broom", "a shoe").confidence < 0.45
 
 
+@pytest.mark.parametrize("nothing", ["Nothing", "none of the above", "He holds nothing."])
+@pytest.mark.parametrize(("confidence", "choice"), [(0.15, 1), (0.6, 0), (1, 0)])
+def test_nothing_beats_a_guess_but_not_a_fact(nothing, confidence, choice):
+    seen = graph(("person_1", "holding", "cup_1", 0, 9, confidence))
+    assert choose(seen, "What is he holding?", "a cup", nothing).choice == choice
+    assert choose(seen, "What is he holding?", "a broom", nothing).choice == 1
+
+
+def test_nobody_does_not_win_a_question_that_names_only_people():
+    seen = graph(("nurse_1", "approaching", "woman_1", 3, 9))
+    assert choose(seen, "Who came to her?", "the man", "the nurse", "nobody").choice == 1
+
+
+def test_what_is_in_a_hand_is_held():
+    seen = graph(
+        ("person_1", "holding", "bottle_1", 0, 9, 0.35), ("person_1", "near", "box_1", 0, 9, 0.8)
+    )
+    assert choose(seen, "What is in his hands?", "a box", "a bottle").choice == 1
+
+
+def test_an_open_hybrid_prompt_holds_no_guess(video):
+    seen = graph(("person_1", "took", "broom_1", 2, 3, 0.1), duration_s=10)
+    result = answer(
+        Question(text="What did he take?"), "hybrid", Scripted("A jar"), graph=seen, video=video
+    )
+    assert "broom" not in result.prompt and not result.evidence
+
+
 def test_blind_shows_neither(video):
     model = Scripted()
     result = answer(HELD, "blind", model, graph=CUP, video=video)
