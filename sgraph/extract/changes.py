@@ -57,6 +57,7 @@ def _handling(facts: list[Fact]) -> Iterator[Fact]:
     posed = [fact for fact in facts if fact.predicate in POSTURES]
     # The times at which the subject comes into and goes out of view.
     edges_s = {fact.start_s for fact in posed} ^ {fact.end_s for fact in posed}
+    edges_s |= {fact.start_s for fact in posed[:1]}  # In a still picture the two cancel out.
 
     def in_full_view(time_s: float) -> bool:
         return all(abs(time_s - edge_s) >= _IN_VIEW_S for edge_s in edges_s)

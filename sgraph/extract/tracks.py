@@ -1,11 +1,13 @@
 """Giving each person, vehicle and thing one id over time."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sgraph.extract.echoes import Look
+from sgraph.extract import kinds
+from sgraph.extract.echoes import Look, Sighting
 from sgraph.graph import Box, Entity
 from sgraph.models.detector import Detection
 
@@ -16,6 +18,8 @@ _PROOF_IN_A_STILL = 0.8
 # Specks in the distance get high scores too. This area is 20 pixels square at the detector's size.
 _SPECK = 0.0016
 _PROOF_FOR_A_SPECK = 0.95
+# Someone in mid-fall passes for a cat or a bird, with any score, but only for a moment.
+_LEAST_ANIMAL_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ def track(looks: Sequence[Look]) -> Tracks:
         if not _is_real(detections, len(looks)):
             continue
         label = _vote(detections)
+        if label in kinds.ANIMALS and _longest_stay_s(sightings, looks) < _LEAST_ANIMAL_S:
+            continue
         stem = label.replace(" ", "_")
         counts[stem] += 1
         entity_id = f"{stem}_{counts[stem]}"
@@ -58,6 +64,12 @@ def _is_real(detections: Sequence[Detection], looks: int) -> bool:
     if fmean((d.right - d.left) * (d.bottom - d.top) for d in detections) < _SPECK:
         needed = _PROOF_FOR_A_SPECK
     return sorted(d.score for d in detections)[len(detections) * 3 // 4] >= needed
+
+
+def _longest_stay_s(sightings: Sequence[Sighting], looks: Sequence[Look]) -> float:
+    """From the look before a thing appeared to the look after it went."""
+    before, after = sightings[0][0] - 1, sightings[-1][0] + 1
+    return looks[after][0] - looks[before][0] if before >= 0 and after < len(looks) else math.inf
 
 
 def _vote(detections: Sequence[Detection]) -> str:

@@ -49,6 +49,11 @@ def test_holding_from_start_to_end_is_no_action():
     assert spans(frames, "took") == spans(frames, "put down") == []
 
 
+def test_a_still_picture_has_no_changes():
+    facts = build([Look(0, (LEFT,), (sighting(0, "standing", "holding:cup"),))], 0)[1]
+    assert {fact.predicate for fact in facts} == {"standing", "holding", "present"}
+
+
 def test_flicker_goes_but_a_last_frame_and_a_long_still_stay():
     up, down = ["standing"], ["lying"]
     assert spans([up, up, down, up, up], "lying") == []

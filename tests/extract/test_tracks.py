@@ -57,6 +57,14 @@ def test_a_ghost_is_dropped_and_a_weak_sighting_of_a_known_thing_is_kept():
     assert track(looks).ids == [["person_1"], [None, "person_1"], ["person_1"]]
 
 
+@pytest.mark.parametrize(
+    ("fps", "until_s", "kept"), [(5, 2.3, False), (5, 4, True), (1, 2.3, True)]
+)
+def test_an_animal_that_close_looks_see_only_for_a_moment_is_dropped(fps, until_s, kept):
+    looks = film(lambda t: [seen("cat", 0.5, 0.8)] if 2 <= t < until_s else [], 5, fps)
+    assert ids(looks) == ["cat_1"] * kept
+
+
 def test_a_still_keeps_its_confident_detections():
     found = [seen("dining table", 0.5, 0.5, score=0.85), seen("cup", 0.2, 0.2, score=0.5)]
     assert ids([(0.0, found)]) == ["dining_table_1"]
