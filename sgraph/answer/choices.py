@@ -53,7 +53,10 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     if not inquiry.readings:
         return [Candidate(choice, -_UNSEEN * _says_nothing(choice)) for choice in choices]
     focus = np.array([reading.cover for reading in inquiry.readings])
-    supports = [_supports(inquiry, terms(choice), focus) for choice in choices]
+    surest = np.array(
+        [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
+    )
+    supports = [_supports(inquiry, terms(choice), focus, surest) for choice in choices]
     scores = [_floored(found[0].score) for found in supports]
     shown = [found[:1] for found in supports]
 
@@ -66,9 +69,11 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         places = dict(zip(held, timing.ranks(order, groups, inquiry.span), strict=True))
         scores = [s - _EACH_PLACE * min(places.get(i, 2), 2) for i, s in enumerate(scores)]
     # In "who came?" no word but the people can match, so a low score does not mean nobody.
-    said = (*inquiry.intent.focus, *(t for c in choices if not _says_nothing(c) for t in terms(c)))
+    nothings = [i for i, choice in enumerate(choices) if _says_nothing(choice)]
+    named = (t for i, choice in enumerate(choices) if i not in nothings for t in terms(choice))
+    said = (*inquiry.intent.focus, *named)
     is_judged = any(term.weight == 1 and not term.is_person for term in said)
-    for i in (i for i, choice in enumerate(choices) if _says_nothing(choice)):
+    for i in nothings:
         scores[i], shown[i] = _NOTHING if is_judged else min(scores), []
     sign = -1 if "negation" in inquiry.intent.marks else 1
     return [
@@ -96,12 +101,13 @@ def _is_like(support: _Support, best: _Support) -> bool:
     return same and sure and support.moment.fit >= best.moment.fit * timing.HOLDS
 
 
-def _supports(inquiry: Inquiry, choice: Sequence[Term], focus: Vectors) -> list[_Support]:
+def _supports(
+    inquiry: Inquiry, choice: Sequence[Term], focus: Vectors, surest: np.ndarray
+) -> list[_Support]:
     """The moments that speak for a choice, best first."""
     wanted = (*inquiry.intent.focus, *choice)
     matches = _matches(inquiry, wanted, np.hstack([focus, inquiry.index.slots(choice).max(axis=1)]))
-    surest = [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
-    shortlist = np.argsort(-matches - _CONFIDENCE * np.array(surest), kind="stable")[:_SHORTLIST]
+    shortlist = np.argsort(-matches - _CONFIDENCE * surest, kind="stable")[:_SHORTLIST]
     readings = [inquiry.readings[index] for index in shortlist]
     stated = [_gist(terms(str(reading.thread.statement))) for reading in readings]
     matches = matches[shortlist] + _SENTENCE * similarity([_gist(wanted)], stated)[0]
@@ -131,9 +137,8 @@ def _matches(inquiry: Inquiry, wanted: Sequence[Term], cover: Vectors) -> Vector
         coverage(cover[:, part] ** 2, [wanted[i] for i in part]) for part in (things, verbs)
     )
     if all(wanted[index].is_person for index in things):
-        thing = (
-            thing * verb**_VERB_AS_THING
-        )  # "Sneezing" names no thing, and must not win by default.
+        # "Sneezing" names no thing, and must not win by default.
+        thing = thing * verb**_VERB_AS_THING
     else:
         posed = any(wanted[index].senses[0] in _POSES for index in verbs)
         verb = np.maximum(verb, [_hint(reading.thread, posed) for reading in inquiry.readings])

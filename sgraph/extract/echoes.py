@@ -46,8 +46,8 @@ def join_echoes(tracks: Sequence[list[Sighting]], looks: Sequence[Look]) -> list
                 earlier, later = sorted((owners[look, one], owners[look, other]))
                 repeats[later, earlier] += 1
     joined = [dict(track) for track in tracks]
-    # Latest first, so that an echo of an echo ends up with the original.
     handovers = set(_handovers(tracks, looks))
+    # Latest first, so that an echo of an echo ends up with the original.
     for later, earlier in sorted(repeats.keys() | handovers, reverse=True):
         echo, original = joined[later], joined[earlier]
         mostly = repeats[later, earlier] >= _MOSTLY * sum(look in original for look in echo)

@@ -59,13 +59,14 @@ class Interpreter:
         below = _is_below_furniture(detections[index], detections)
         for posture, ruled_out in (("lying", kinds.SEATS if below else ()), ("sitting", ())):
             seen += self._supports(posture, postures[posture], replies[f"{posture}_on"], ruled_out)
-        rostered = {}
+        held, rostered = {}, {}
         if "matched" in replies:
-            rostered = roster.confidences(self.held(replies), dict(replies["matched"]))
+            held = self.held(replies)
+            rostered = roster.confidences(held, dict(replies["matched"]))
         seen += [_weighed(action, rostered) for action in self._actions(replies)]
         traits: list[Trait] = []
         if "holding" in replies:
-            seen += self._around(replies, rostered)
+            seen += self._around(replies, held, rostered)
             traits += self._colours(replies["holding"])
         for text, probability in replies.get("clothing", ())[:1]:
             if self.namer.thing(text):
@@ -119,12 +120,13 @@ class Interpreter:
             shares[name] = max(shares[name], probability)
         return shares
 
-    def _around(self, replies: Replies, rostered: Mapping[str, float]) -> Iterator[Observation]:
+    def _around(
+        self, replies: Replies, held: Mapping[str, float], rostered: Mapping[str, float]
+    ) -> Iterator[Observation]:
         """What a person holds or is near: by the roster, and freely for things that it lacks."""
         holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
         trust = 0.25 + 0.75 * holds
         free = {o.object: o for o in self._things("holding", replies["holding"], trust)}
-        held = self.held(replies)
         for shipped, score in rostered.items():
             is_fixed = shipped in names().fixed
             confidence = roster.vouched(shipped, score, 0 if is_fixed else held.get(shipped, 0))
