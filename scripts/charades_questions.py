@@ -386,23 +386,33 @@ def local_star(rows, clip):
             yield row | times | {"video": Path(clip["file"]).stem}
 
 
-def happens_questions(video, clip, labels, writer):
-    offset_s = float(clip["start_s"])
+def shown_actions(video, clip):
+    """The actions that a clip of the video shows for long enough, in the clip's own time."""
+    offset_s, duration_s = float(clip["start_s"]), float(clip["duration_s"])
+    shifted = [
+        a._replace(start_s=max(a.start_s - offset_s, 0), end_s=min(a.end_s - offset_s, duration_s))
+        for a in video.actions
+    ]
+    return [action for action in shifted if length_s(action) >= MARGIN_S]
+
+
+def absent_labels(video, labels):
     present = {action.label.words for action in video.actions}
-    absent = sorted({label.words for label in labels} - present)
-    for action in video.actions:
-        start_s = max(action.start_s - offset_s, 0)
-        end_s = min(action.end_s - offset_s, float(clip["duration_s"]))
-        if end_s - start_s >= MARGIN_S:
-            yield writer.multiple_choice(
-                "happens",
-                "Which of these happens?",
-                action.label.words.capitalize(),
-                [words.capitalize() for words in writer.random.sample(absent, 3)],
-                video=Path(clip["file"]).stem,
-                start=round(start_s, 2),
-                end=round(end_s, 2),
-            )
+    return [label for label in labels if label.words not in present]
+
+
+def happens_questions(video, clip, labels, writer):
+    absent = sorted({label.words for label in absent_labels(video, labels)})
+    for action in shown_actions(video, clip):
+        yield writer.multiple_choice(
+            "happens",
+            "Which of these happens?",
+            action.label.words.capitalize(),
+            [words.capitalize() for words in writer.random.sample(absent, 3)],
+            video=Path(clip["file"]).stem,
+            start=round(action.start_s, 2),
+            end=round(action.end_s, 2),
+        )
 
 
 def question_sets(star, labels, videos, clips, seed):

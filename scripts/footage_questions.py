@@ -10,13 +10,14 @@ from pathlib import Path
 
 import click
 from charades_questions import (
-    MARGIN_S,
     Writer,
+    absent_labels,
     fill,
     phrase,
     precedes,
     read_charades,
     read_csv,
+    shown_actions,
     write_sets,
 )
 
@@ -35,14 +36,8 @@ def verb_of(label):
 
 def action_questions(video, clip, labels, writer):
     """Every wrong choice is a Charades action that is labelled nowhere in the video."""
-    offset_s, duration_s = float(clip["start_s"]), float(clip["duration_s"])
-    shifted = [
-        a._replace(start_s=max(a.start_s - offset_s, 0), end_s=min(a.end_s - offset_s, duration_s))
-        for a in video.actions
-    ]
-    shown = [a for a in shifted if a.end_s - a.start_s >= MARGIN_S]
-    present = {action.label.words for action in video.actions}
-    absent = [label for label in labels if label.words not in present]
+    shown, absent = shown_actions(video, clip), absent_labels(video, labels)
+    others = [phrase(other.words) for other in absent]
 
     def ask(kind, slots, style, right, wrong, *actions):
         wrong = sorted(set(wrong) - {right})
@@ -70,7 +65,6 @@ def action_questions(video, clip, labels, writer):
             if verb.base != "hold":
                 verbs -= {None, phrase("holding")}
                 yield from ask("verb", {"o": thing}, "verb", verb, verbs, action)
-        others = [phrase(other.words) for other in absent]
         for kind, anchors in (
             ("after", [other for other in shown if precedes(other, action)]),
             ("before", [other for other in shown if precedes(action, other)]),
