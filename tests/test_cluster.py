@@ -181,7 +181,10 @@ class TestTwoNodes:
         assert len(set(progress)) > 2
         assert not ray.is_initialized()
 
+        # Parts that were done before they are asked for count as progress too.
         server.bodies.clear()
+        with pytest.raises(KeyboardInterrupt):
+            graphs(tmp_path / "db", video, on_progress=stop_at_the_end, **settings)
         with Corpus(tmp_path / "db") as corpus:
             assert not corpus.clips()
             assert corpus.ingest(video, sampling=SAMPLING, **settings)[0].status == "ingested"

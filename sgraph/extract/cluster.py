@@ -21,6 +21,8 @@ from sgraph.models.loading import model_name
 from sgraph.video import Video
 
 _WAIT_S = 1
+# A worker reports the frame that it has decoded, so only its result completes a part.
+_UNWATCHED_S = 1
 
 
 class Cluster:
@@ -32,6 +34,7 @@ class Cluster:
         self._address = address if videos else None
         self._videos = videos
         self._settings = settings
+        self._awaited: dict[tuple[str, Window], Job] = {}
         self._failures: dict[str, VideoError] = {}
         self._watched_s: dict[str, dict[Window, float]] = defaultdict(dict)
 
@@ -43,12 +46,13 @@ class Cluster:
 
                 plan = _plan(self._settings)
                 self._results = _Results(plan)
-                self._awaited = {
-                    (clip_id, part): Job(replace(video, path=video.path.absolute()), clip_id, part)
-                    for clip_id, video in _first_copies(self._videos).items()
-                    for part in parts(video, self._settings, WHOLE)
-                    if self._results.get(clip_id, part) is None
-                }
+                for clip_id, video in _first_copies(self._videos).items():
+                    for part in parts(video, self._settings, WHOLE):
+                        job = Job(replace(video, path=video.path.absolute()), clip_id, part)
+                        if self._results.get(clip_id, part) is None:
+                            self._awaited[clip_id, part] = job
+                        else:
+                            self._note(job, part.end_s)
                 if self._awaited:
                     stack.enter_context(connected(self._address))
                     self._pool = stack.enter_context(closing(Pool(plan, self._awaited.values())))
@@ -63,33 +67,38 @@ class Cluster:
     ) -> Watched:
         if self._address is None:
             return watch(video, clip_id, settings, part, on_progress)
-        if self._awaited:
-            self._collect(0)
-        while (clip_id, part) in self._awaited:
-            if clip_id in self._failures:
-                raise self._failures[clip_id]
-            self._collect(_WAIT_S)
+        wait_s = 0
+        while True:
+            if self._awaited:
+                self._collect(wait_s)
             ahead = self._watched_s[clip_id].items()
             on_progress(part.start_s + sum(done_s for other, done_s in ahead if other >= part))
+            if (clip_id, part) not in self._awaited:
+                break
+            if clip_id in self._failures:
+                raise self._failures[clip_id]
+            wait_s = _WAIT_S
         if (watched := self._results.get(clip_id, part)) is None:
             raise VideoError(f"{video.path.name} was removed while it was read; ingest it again")
         return watched
 
     def _collect(self, wait_s: float) -> None:
-        for (video, clip_id, part), report in self._pool.reports(wait_s):
+        for job, report in self._pool.reports(wait_s):
             if isinstance(report, VideoError):
-                self._failures.setdefault(clip_id, report)
-                continue
-            if isinstance(report, SgraphError):
+                self._failures.setdefault(job.clip_id, report)
+            elif isinstance(report, SgraphError):
                 raise report
-            reached_s = min(part.end_s, video.duration_s)
-            if isinstance(report, Watched):
-                self._results.put(clip_id, part, report)
-                del self._awaited[clip_id, part]
+            elif isinstance(report, Watched):
+                self._results.put(job.clip_id, job.part, report)
+                del self._awaited[job.clip_id, job.part]
+                self._note(job, job.part.end_s)
             else:
-                reached_s = min(reached_s, report)
-            done_s = self._watched_s[clip_id]
-            done_s[part] = max(done_s.get(part, 0), reached_s - part.start_s)
+                self._note(job, report - _UNWATCHED_S)
+
+    def _note(self, job: Job, reached_s: float) -> None:
+        video, clip_id, part = job
+        watched_s = min(reached_s, part.end_s, video.duration_s) - part.start_s
+        self._watched_s[clip_id][part] = max(self._watched_s[clip_id].get(part, 0), watched_s)
 
 
 class _Results:
