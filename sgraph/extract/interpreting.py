@@ -127,9 +127,11 @@ class Interpreter:
         holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
         trust = 0.25 + 0.75 * holds
         free = {o.object: o for o in self._things("holding", replies["holding"], trust)}
+        matched = dict(replies.get("matched", ()))
         for shipped, score in rostered.items():
             is_fixed = shipped in names().fixed
-            confidence = roster.vouched(shipped, score, 0 if is_fixed else held.get(shipped, 0))
+            in_hand = 0 if is_fixed else held.get(shipped, 0)
+            confidence = roster.vouched(shipped, score, in_hand, matched.get(shipped, 0))
             if confidence < _LEAST_AROUND:
                 continue
             name = self.namer.label(shipped)

@@ -21,7 +21,7 @@ _MATCHED = 0.35
 _DISCOUNT, _RAREST = 0.7, -8.0
 # These follow how often a thing was among those in Charades' labels.
 _HELD_ODDS, _NEAR_ODDS = 0.27, 0.11
-# Just under what `show` states, and how fast the chat model's agreement lifts that limit.
+# Just under what `show` states, and how fast the two models' agreement lifts that limit.
 _GUESS, _AGREEMENT = 0.28, 2
 
 
@@ -64,13 +64,14 @@ def confidences(held: Mapping[str, float], matched: Mapping[str, float]) -> dict
     return {name: value / (1 + value) for name, value in odds.items()}
 
 
-def vouched(name: str, confidence: float, held: float) -> float:
+def vouched(name: str, confidence: float, held: float, matched: float) -> float:
     """The confidence to record. The matcher misses small things, and sees a sidewalk in a tiled
-    floor, so it neither overrules the chat model nor makes more than a guess without it."""
+    floor, so it neither overrules the chat model nor makes more than a guess without it. Nor
+    does a rare name become more than a guess by its rarity, unless both models offer it."""
     kind = names().kinds.get(name)
     if kind == "vehicle" or (kind == "surface" and name != "stairs"):
         return 0  # These are listed so that their share does not go to something else.
-    return min(max(confidence, held), _GUESS + _AGREEMENT * held)
+    return max(held, min(confidence, _GUESS + _AGREEMENT * min(held, matched)))
 
 
 def _trust_in_matcher(name: str) -> float:

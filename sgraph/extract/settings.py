@@ -11,7 +11,7 @@ from sgraph.models.loading import AUTO, GEMMA, SMOL, is_server, model_name
 
 Extractor = Literal["probe", "frame", "batch"]
 EXTRACTORS: tuple[Extractor, ...] = ("probe", "frame", "batch")
-VERSION = 2
+VERSION = 3
 """Raise this when graphs change, so that ingesting again redoes older ones."""
 DETECTOR = "facebook/detr-resnet-50"
 

@@ -66,6 +66,12 @@ def test_the_matcher_alone_states_nothing(matched):
     assert all(c < SEEN for (verb, _), c in found.items() if verb in ("holding", "near"))
 
 
+def test_a_rare_name_that_only_one_model_offers_stays_a_guess():
+    said = {"held_word": {"broom": 0.24}}
+    assert 0.2 < observed(matched={"broom": 0.005}, **said)["holding", "broom"] < SEEN
+    assert observed(matched={"broom": 0.2}, **said)["holding", "broom"] > 0.6
+
+
 def test_a_small_thing_that_the_matcher_misses_is_still_held():
     assert observed(held_word={"phone": 0.7}, matched={"chair": 0.9})["holding", "phone"] > 0.6
 
