@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sgraph.answer import timing
-from sgraph.answer.amounts import weigh_amounts
 from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence, log
 from sgraph.answer.retrieval import Reading
-from sgraph.answer.sequences import weigh_sequences
 from sgraph.answer.threads import Thread
 from sgraph.language.terms import Term, is_shipped, terms, words
 from sgraph.models.embedder import Vectors, similarity
@@ -48,10 +46,8 @@ class _Support(NamedTuple):
 
 def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     """One candidate for each choice, in the same order."""
-    if computed := weigh_sequences(inquiry, choices) or weigh_amounts(inquiry, choices):
-        return computed
     if not inquiry.readings:
-        return [Candidate(choice, -_UNSEEN * _says_nothing(choice)) for choice in choices]
+        return [Candidate(choice, -_UNSEEN * says_nothing(choice)) for choice in choices]
     focus = np.array([reading.cover for reading in inquiry.readings])
     surest = np.array(
         [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
@@ -69,10 +65,10 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         places = dict(zip(held, timing.ranks(order, groups, inquiry.span), strict=True))
         scores = [s - _EACH_PLACE * min(places.get(i, 2), 2) for i, s in enumerate(scores)]
     # In "who came?" no word but the people can match, so a low score does not mean nobody.
-    nothings = [i for i, choice in enumerate(choices) if _says_nothing(choice)]
+    nothings = [i for i, choice in enumerate(choices) if says_nothing(choice)]
     named = (t for i, choice in enumerate(choices) if i not in nothings for t in terms(choice))
     said = (*inquiry.intent.focus, *named)
-    is_judged = any(term.weight == 1 and not term.is_person for term in said)
+    is_judged = any(term.is_topic for term in said)
     for i in nothings:
         scores[i], shown[i] = _NOTHING if is_judged else min(scores), []
     sign = -1 if "negation" in inquiry.intent.marks else 1
@@ -84,7 +80,7 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     ]
 
 
-def _says_nothing(choice: str) -> bool:
+def says_nothing(choice: str) -> bool:
     """ "None of these" does; "nothing but a cup" does not."""
     said = f" {' '.join(words(choice))} "
     names_more = any(is_shipped(t) and t.is_thing and not t.is_person for t in terms(choice))

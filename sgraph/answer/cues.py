@@ -97,7 +97,7 @@ def terms_of(tokens: list[Token]) -> tuple[Term, ...]:
 
 def has_topic(tokens: list[Token]) -> bool:
     """Whether a clause names anything but a person."""
-    return any(term.weight == 1 and not term.is_person for term in terms_of(tokens))
+    return any(term.is_topic for term in terms_of(tokens))
 
 
 def _by_meaning(word: str) -> Token:

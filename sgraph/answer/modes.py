@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL.Image import Image
 
+from sgraph.answer import second_look
 from sgraph.answer.candidates import Findings, consult
 from sgraph.answer.intent import read_intent
 from sgraph.answer.prompt import LETTERS, WORDS, body, prompt, timeline
@@ -16,14 +17,16 @@ from sgraph.errors import ModelError, UsageError
 from sgraph.graph import WHOLE, Fact, Graph, Window, in_time_order
 from sgraph.models.embedder import embedder
 from sgraph.models.loading import load_model
-from sgraph.models.protocol import Model
+from sgraph.models.protocol import CHOOSE, Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 7
+VERSION = 8
 """Raise this when answers change, so that cached ones are not reused."""
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
 _TRUST = {"graph": 0.3, "hybrid": 0.4, "direct": 1.0, "blind": 1.0}
+# The same for the matcher, by leaving out one tuning video at a time.
+_MATCHER_TRUST = 0.4
 # Log-odds into calibrated ones: given facts are surer than they score, and seen facts less sure.
 _GIVEN, _SEEN = 1.0, 0.55
 _EVIDENCE_FRAMES = 2
@@ -64,6 +67,8 @@ def prepare(model: str, mode: Mode) -> Model:
     if mode in READS_GRAPH:
         embedder()
         read_intent("what is held?", WHOLE)
+    if mode == "hybrid":
+        second_look.prepare()
     return loaded
 
 
@@ -86,7 +91,11 @@ def answer(
     if mode in READS_VIDEO:
         if video is None:
             raise UsageError(f"{mode} mode needs the video")
-        frames = _frames(video, question.window, findings.facts if findings else None, style)
+        span = findings.span if findings else question.window
+        frames = _frames(video, span, findings.facts if findings else None, style)
+        if findings and findings.sight:
+            looked = second_look.log_odds(question.choices, findings.sight, video, span, frames)
+            findings = _moved(findings, (_MATCHER_TRUST * looked).tolist())
 
     images = [frame.image for frame in frames]
     reader = _Reader(model, images, body(question, facts, style.examples))
@@ -110,11 +119,16 @@ def answer(
     )
 
 
+def _moved(findings: Findings, log_odds: Sequence[float]) -> Findings:
+    pairs = zip(findings.candidates, log_odds, strict=True)
+    return findings._replace(candidates=[c._replace(score=c.score + by) for c, by in pairs])
+
+
 def _choose(
     reader: _Reader, choices: Sequence[str], findings: Findings | None, mode: Mode
 ) -> Answer:
     # Beside a few facts the instruction would take a tenth of the time, for no clear gain.
-    instruction = "" if mode == "graph" else WORDS["choose"]
+    instruction = "" if mode == "graph" else CHOOSE
     scores, text = reader.score(instruction, WORDS["choice_opening"], LETTERS[: len(choices)])
     scores *= _TRUST[mode]
     if findings:

@@ -66,6 +66,11 @@ def cut_off(boxes: Floats, margin: float = _BORDER) -> Flags:
     return np.concatenate([boxes[..., :2] < margin, boxes[..., 2:] > 1 - margin], axis=-1)
 
 
+def at_a_side(box: Floats) -> bool:
+    """Whether a box touches the left or right border, by which people come and go."""
+    return bool(cut_off(box)[::2].any())
+
+
 def agreed(steps: Floats) -> Floats:
     """The part of a box's step that opposite edges share: a shift, and not a change of shape."""
     one, other = steps[..., :2], steps[..., 2:]

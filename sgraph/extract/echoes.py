@@ -85,6 +85,6 @@ def _handovers(
                 continue
             piece, whole = (looks[at][1][i] for at, i in (first, following))
             nested = boxes.shared_area(box, np.array(whole[2:])) > _NESTED * boxes.area(box)
-            walked_in = boxes.cut_off(np.array(piece[2:]))[::2].any()
+            walked_in = boxes.at_a_side(np.array(piece[2:]))
             if nested and piece.label in kinds.PEOPLE and not walked_in:
                 yield later, earlier

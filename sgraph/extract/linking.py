@@ -117,7 +117,7 @@ def _follow_pan(tracker: norfair.Tracker, found: list[norfair.Detection], look: 
 
 
 def _memory_s(seen: _Seen) -> float:
-    inside = seen.label in kinds.PEOPLE and not boxes.cut_off(seen.box)[::2].any()
+    inside = seen.label in kinds.PEOPLE and not boxes.at_a_side(seen.box)
     return _PERSON_MEMORY_S if inside else _MEMORY_S
 
 

@@ -60,6 +60,11 @@ class Term(NamedTuple):
         return kind_of(self.senses[0]) == "person"
 
     @property
+    def is_topic(self) -> bool:
+        """It says what a text is about. Nearly every fact has a person in it, so people do not."""
+        return self.weight == 1 and not self.is_person
+
+    @property
     def is_thing(self) -> bool:
         """A shipped object, or a word that cannot be a verb."""
         return (

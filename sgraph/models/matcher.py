@@ -1,12 +1,15 @@
-"""Which of some things a picture shows, by SigLIP. It errs in other ways than the chat model."""
+"""Which of some texts a picture shows, by SigLIP. It errs in other ways than the chat model."""
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 from PIL.Image import Image
+from scipy.special import softmax
 
+from sgraph.models.embedder import Vectors
 from sgraph.models.hub import fetch
 from sgraph.models.loading import load_network, read_weights
 from sgraph.models.protocol import Completion
@@ -14,57 +17,81 @@ from sgraph.models.protocol import Completion
 MATCHER = "google/siglip-base-patch16-224"
 _CAPTION = "a photo of a {}."
 _CAPTIONS_AT_ONCE = 16
-_loading = threading.Lock()
+_loading = threading.RLock()
 
 
-class Matcher:
-    def __init__(self, things: Sequence[str]) -> None:
+class PictureTower:
+    def __init__(self) -> None:
+        import transformers
+
+        self._network = load_network(transformers.SiglipVisionModel, MATCHER, "vision")
+        self._processor = transformers.AutoImageProcessor.from_pretrained(fetch(MATCHER))
+
+    def embed(self, images: Sequence[Image]) -> Vectors:
+        """A unit vector for each."""
+        network = self._network
+        # One at a time: batched kernels would let a frame's mates change its result.
+        batches = (self._processor(image, return_tensors="pt").pixel_values for image in images)
+        return _units(network, [pixels.to(network.dtype) for pixels in batches])
+
+
+class TextTower:
+    def __init__(self) -> None:
         import torch
         import transformers
 
         folder = fetch(MATCHER)
-        self._things = things
-        # One tower after the other, so that the two never take memory together.
-        captions = _embed_captions(things)
-        self._encoder = load_network(transformers.SiglipVisionModel, MATCHER, "vision")
-        self._processor = transformers.AutoImageProcessor.from_pretrained(folder)
+        self._network = load_network(transformers.SiglipTextModel, MATCHER, "text")
+        self._tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
         (sharpness,) = read_weights(folder, torch.float32, "logit_scale").values()
-        self._captions = captions * float(sharpness.exp())
+        self._sharpness = float(sharpness.exp())
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Their products with a picture's vector are log-odds, but for a constant."""
+        # SigLIP reads a text's last position, and was trained on texts padded to the full length.
+        tokens = self._tokenizer(
+            list(texts), padding="max_length", truncation=True, return_tensors="pt"
+        ).input_ids
+        return _units(self._network, tokens.split(_CAPTIONS_AT_ONCE)) * self._sharpness
+
+
+class Matcher:
+    def __init__(self, things: Sequence[str]) -> None:
+        self._things = things
+        # One tower after the other, so that ingest never holds the two together.
+        self._captions = TextTower().embed([_CAPTION.format(thing) for thing in things])
+        self._pictures = load_pictures()
 
     def shares(self, images: Sequence[Image]) -> list[list[Completion]]:
         """For each image, the share of each thing. They sum to 1."""
-        import torch
-
-        encoder, found = self._encoder, []
-        # One at a time: batched kernels would let a frame's mates change its result.
-        for image in images:
-            pixels = self._processor(image, return_tensors="pt").pixel_values
-            with torch.inference_mode():
-                seen = encoder(pixels.to(encoder.device, encoder.dtype)).pooler_output.float()
-                scores = self._captions @ torch.nn.functional.normalize(seen)[0]
-            found.append(list(map(Completion, self._things, scores.softmax(0).tolist())))
-        return found
-
-
-def _embed_captions(things: Sequence[str]) -> Any:
-    import torch
-    import transformers
-
-    network = load_network(transformers.SiglipTextModel, MATCHER, "text")
-    tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(fetch(MATCHER))
-    # SigLIP reads a text's last position, and was trained on texts padded to the full length.
-    captions = [_CAPTION.format(thing) for thing in things]
-    tokens = tokenizer(captions, padding="max_length", return_tensors="pt").input_ids
-    with torch.inference_mode():
-        batches = tokens.to(network.device).split(_CAPTIONS_AT_ONCE)
-        vectors = torch.cat([network(batch).pooler_output for batch in batches])
-    return torch.nn.functional.normalize(vectors.float())
+        return [
+            list(map(Completion, self._things, softmax(self._captions @ seen).tolist()))
+            for seen in self._pictures.embed(images)
+        ]
 
 
 def load_matcher(things: tuple[str, ...]) -> Matcher:
-    """Loaded once in each process."""
+    """Loaded once in each process, as are the towers."""
     with _loading:
-        return _load(things)
+        return _matcher(things)
 
 
-_load = lru_cache(maxsize=1)(Matcher)
+def load_pictures() -> PictureTower:
+    with _loading:
+        return _pictures()
+
+
+def load_texts() -> TextTower:
+    with _loading:
+        return _texts()
+
+
+def _units(network: Any, batches: Sequence[Any]) -> Vectors:
+    import torch
+
+    with torch.inference_mode():
+        pooled = torch.cat([network(batch.to(network.device)).pooler_output for batch in batches])
+        return np.asarray(torch.nn.functional.normalize(pooled.float()).cpu())
+
+
+_matcher, _pictures, _texts = lru_cache(maxsize=1)(Matcher), cache(PictureTower), cache(TextTower)

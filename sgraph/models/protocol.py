@@ -6,6 +6,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
+CHOOSE = "Answer with the letter."
+"""Ends a prompt whose options are letters. A server is always told so, and only once."""
+
 
 @dataclass(frozen=True)
 class Prompt:

@@ -9,19 +9,18 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from sgraph.errors import ModelError
-from sgraph.models.protocol import Prompt
+from sgraph.models.protocol import CHOOSE, Prompt
 from sgraph.models.server_chat import Alternative, Token
 
 _LETTER = re.compile(r"\W*([A-Z])\W*")
-_INSTRUCTION = "Answer with the letter."
 _MORE_WORDS = re.compile(r"[ '\u2019]?\w")
 
 
 def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]:
     """A prompt whose answer is one letter, and each option's letter."""
     if all(len(option) == 1 and option in ascii_uppercase for option in options):
-        told = str(Prompt(prompt.parts)).endswith(_INSTRUCTION)
-        return Prompt(prompt.parts if told else (*prompt.parts, f"\n{_INSTRUCTION}")), list(options)
+        told = str(Prompt(prompt.parts)).endswith(CHOOSE)
+        return Prompt(prompt.parts if told else (*prompt.parts, f"\n{CHOOSE}")), list(options)
     if len(options) > len(ascii_uppercase):
         raise ModelError(f"a server can rank at most {len(ascii_uppercase)} options; offer fewer")
     letters = list(ascii_uppercase[: len(options)])
@@ -31,7 +30,7 @@ def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]
         " ".join(f"{letter}. {lead} {option}".split())
         for letter, option in zip(letters, options, strict=True)
     ]
-    return Prompt((*prompt.parts, "\n".join(["", *lines, _INSTRUCTION]))), letters
+    return Prompt((*prompt.parts, "\n".join(["", *lines, CHOOSE]))), letters
 
 
 def answering_token(tokens: Sequence[Token], letters: Sequence[str], whole: bool) -> Token | None:
