@@ -10,7 +10,7 @@ from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence
 from sgraph.answer.retrieval import Reading
 from sgraph.answer.threads import Thread
 from sgraph.language.terms import Term, is_shipped, terms, words
-from sgraph.models.embedder import Vectors, similarity
+from sgraph.models.embedder import Vectors, embedder, similarity
 
 # Weights of the log-odds, chosen on the tuning half of the benchmark's questions: for naming the
 # same things, the same action, the same sentence as a whole, and for a fact's own confidence.
@@ -44,6 +44,15 @@ class _Support(NamedTuple):
     moment: Moment
 
 
+class _Shortlist(NamedTuple):
+    """The readings that come closest to a choice, and the gist of the choice and of each."""
+
+    readings: list[Reading]
+    matches: Vectors
+    wanted: str
+    stated: list[str]
+
+
 def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     """One candidate for each choice, in the same order."""
     if not inquiry.readings:
@@ -52,7 +61,10 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     surest = np.array(
         [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
     )
-    supports = [_supports(inquiry, terms(choice), focus, surest) for choice in choices]
+    shortlists = [_shortlist(inquiry, terms(choice), focus, surest) for choice in choices]
+    # One pass of the embedder for all choices takes half the time of one for each.
+    embedder()([gist for listed in shortlists for gist in (listed.wanted, *listed.stated)])
+    supports = [_supports(inquiry, listed) for listed in shortlists]
     scores = [_floored(found[0].score) for found in supports]
     shown = [found[:1] for found in supports]
 
@@ -97,16 +109,20 @@ def _is_like(support: _Support, best: _Support) -> bool:
     return same and sure and support.moment.fit >= best.moment.fit * timing.HOLDS
 
 
-def _supports(
+def _shortlist(
     inquiry: Inquiry, choice: Sequence[Term], focus: Vectors, surest: np.ndarray
-) -> list[_Support]:
-    """The moments that speak for a choice, best first."""
+) -> _Shortlist:
     wanted = (*inquiry.intent.focus, *choice)
     matches = _matches(inquiry, wanted, np.hstack([focus, inquiry.index.slots(choice).max(axis=1)]))
     shortlist = np.argsort(-matches - _CONFIDENCE * surest, kind="stable")[:_SHORTLIST]
     readings = [inquiry.readings[index] for index in shortlist]
     stated = [_gist(terms(str(reading.thread.statement))) for reading in readings]
-    matches = matches[shortlist] + _SENTENCE * similarity([_gist(wanted)], stated)[0]
+    return _Shortlist(readings, matches[shortlist], _gist(wanted), stated)
+
+
+def _supports(inquiry: Inquiry, listed: _Shortlist) -> list[_Support]:
+    """The moments that speak for a choice, best first."""
+    matches = listed.matches + _SENTENCE * similarity([listed.wanted], listed.stated)[0]
     far = _FAR_WHEN_TIGHT if "tight" in inquiry.intent.marks else _FAR
     found = [
         _Support(
@@ -119,7 +135,7 @@ def _supports(
             reading,
             moment,
         )
-        for reading, match in zip(readings, matches, strict=True)
+        for reading, match in zip(listed.readings, matches, strict=True)
         for moment in inquiry.moments(reading.thread)
     ]
     return sorted(found, key=lambda support: -support.score)

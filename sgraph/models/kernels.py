@@ -7,14 +7,16 @@ from transformers import AttentionInterface
 from transformers.activations import GELUTanh
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
-_BY_HEAD = "sgraph_by_head"
+_BY_HEAD, _BY_GROUP = "sgraph_by_head", "sgraph_by_group"
 # Without VNNI, pairs of products are added in 16 bits, which weights of 8 bits would overflow.
 _WEIGHT_STEPS, _VALUE_STEPS, _ZERO = 63, 127, 128
 _LEAST_SCALE = 1e-12
+# For each head; about 30 MB in all.
+_MOST_SCORES = 2**20
 
 
 def tune(network: Any) -> None:
-    """Results stay the same, except that a float32 image encoder multiplies in 8 bits."""
+    """Only the rounding changes, except that a float32 image encoder multiplies in 8 bits."""
     is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     if network.device.type != "cpu" or not is_x86 or not torch.backends.mkldnn.is_available():
         return
@@ -32,7 +34,8 @@ def tune(network: Any) -> None:
             fc1.activation, parent.activation_fn = ("gelu", [], "tanh"), torch.nn.Identity()
     if is_half and "vision_config" in network.config.sub_configs:
         AttentionInterface.register(_BY_HEAD, _attend_by_head)
-        network.set_attn_implementation({"vision_config": _BY_HEAD})
+        AttentionInterface.register(_BY_GROUP, _attend_by_group)
+        network.set_attn_implementation({"vision_config": _BY_HEAD, "text_config": _BY_GROUP})
 
 
 class Int8Linear(torch.nn.Module):
@@ -87,3 +90,21 @@ def _attend_by_head(
     heads = zip(*(part.flatten(0, 1) for part in (query * scaling, key, value)), strict=True)
     mixed = torch.stack([torch.softmax(q @ k.T, dim=-1) @ v for q, k, v in heads])
     return mixed.view(query.shape).transpose(1, 2), None
+
+
+def _attend_by_group(
+    module: Any,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    mask: torch.Tensor | None,
+    scaling: float,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    """Heads that share their keys are one product. Long prompts would hold too many scores."""
+    if mask is None or mask.numel() > _MOST_SCORES:
+        return sdpa_attention_forward(module, query, key, value, mask, scaling=scaling, **options)
+    rows, groups, slots, width = key.shape
+    scores = (query * scaling).reshape(rows, groups, -1, width) @ key.transpose(2, 3)
+    shares = torch.softmax(scores.view(*query.shape[:-1], slots) + mask, dim=-1)
+    return (shares.view(scores.shape) @ value).view(query.shape).transpose(1, 2), None
