@@ -3,6 +3,7 @@
     python scripts/peer.py PICTURE...
 
 The first use builds the server, which needs cmake and a C++ compiler and takes some minutes.
+With ATEN_CPU_CAPABILITY=avx2, which holds torch to AVX2, the peer is held to it too.
 """
 
 import os
@@ -26,9 +27,12 @@ TOKENS = 640
 AT_ONCE = 8
 _IMAGE_TOKENS = 64
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+TARGET = "avx2" if os.environ.get("ATEN_CPU_CAPABILITY") == "avx2" else "native"
+_FEATURES = {"native": ["NATIVE"], "avx2": ["SSE42", "AVX", "AVX2", "BMI2", "FMA", "F16C"]}
 _BUILD_OPTIONS = (
     "-DCMAKE_BUILD_TYPE=Release",
-    "-DGGML_NATIVE=ON",
+    "-DGGML_NATIVE=OFF",
+    *(f"-DGGML_{feature}=ON" for feature in _FEATURES[TARGET]),
     "-DLLAMA_BUILD_TESTS=OFF",
     "-DLLAMA_BUILD_EXAMPLES=OFF",
     "-DLLAMA_OPENSSL=OFF",
@@ -55,7 +59,7 @@ def native_server() -> Path:
         run_quietly("cmake", "-S", source(), "-B", folder, *_BUILD_OPTIONS)
         run_quietly("cmake", "--build", folder, "--target", "llama-server", "--parallel", CORES)
 
-    return cached(f"native-{SOURCE_VERSION}", build) / "bin/llama-server"
+    return cached(f"{TARGET}-{SOURCE_VERSION}", build) / "bin/llama-server"
 
 
 def seconds_per_frame(images: Sequence[Image.Image], at_once: int = AT_ONCE) -> float:
@@ -75,7 +79,8 @@ def seconds_per_frame(images: Sequence[Image.Image], at_once: int = AT_ONCE) -> 
 def _vision_type() -> str:
     """The image encoder is quicker in bfloat16 than in Q8_0 where the processor has it."""
     info = Path("/proc/cpuinfo")
-    return "bf16" if info.exists() and "avx512_bf16" in info.read_text() else "q8_0"
+    has_it = TARGET == "native" and info.exists() and "avx512_bf16" in info.read_text()
+    return "bf16" if has_it else "q8_0"
 
 
 def _settings(at_once: int) -> list[object]:

@@ -86,9 +86,16 @@ class ProbeExtractor:
 
     def _examine(self, waiting: list[tuple[Look, list[_Job]]]) -> Iterator[Look]:
         outputs = iter(self._probe([job for _, jobs in waiting for job in jobs]))
+        people = [v for look, jobs in waiting for v, _ in jobs if _is_of_a_person(v, look)]
+        matches = iter(self._match(people))
         for look, jobs in waiting:
-            seen = tuple(self._interpret(look, job, next(outputs)) for job in jobs)
-            yield look._replace(sightings=look.sightings + seen)
+            seen = []
+            for view, asked in jobs:
+                named = dict(zip(asked, next(outputs), strict=True))
+                if _is_of_a_person(view, look):
+                    named["matched"] = next(matches)
+                seen.append(self._interpret(look, view, named))
+            yield look._replace(sightings=(*look.sightings, *seen))
 
     def _probe(self, jobs: list[_Job]) -> list[list[_Output]]:
         def key(job: _Job) -> object:
@@ -105,25 +112,24 @@ class ProbeExtractor:
 
         return self.cache.through(jobs, key, probe)
 
-    def _match(self, view: View) -> _Output:
+    def _match(self, views: list[View]) -> list[_Output]:
         things = roster.things()
-        outputs: list[_Output] = self.cache.through(
-            [(MATCHER, view.frame.time_s, view.region, things)],
-            list,
-            lambda _: [*map(_brief, load_matcher(things).shares([view.crop()]))],
+        return self.cache.through(
+            views,
+            lambda view: [MATCHER, view.frame.time_s, view.region, things],
+            lambda new: [*map(_brief, load_matcher(things).shares([v.crop() for v in new]))],
         )
-        return outputs[0]
 
-    def _interpret(self, look: Look, job: _Job, output: list[_Output]) -> Sighting:
-        view, asked = job
-        named = dict(zip(asked, output, strict=True))
-        if view.detection is not None and look.detections[view.detection].label in kinds.PEOPLE:
-            named["matched"] = self._match(view)
+    def _interpret(self, look: Look, view: View, named: dict[str, _Output]) -> Sighting:
         replies = {name: [Completion(*pair) for pair in found] for name, found in named.items()}
         if view.detection is None:
             return self.interpreter.scene(replies, look.detections)
         width, height = size(look.detections[view.detection], view.frame.image)
         return self.interpreter.subject(view.detection, look.detections, replies, width / height)
+
+
+def _is_of_a_person(view: View, look: Look) -> bool:
+    return view.detection is not None and look.detections[view.detection].label in kinds.PEOPLE
 
 
 def _brief(completions: Iterable[Completion]) -> list[Completion]:

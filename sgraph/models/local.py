@@ -15,6 +15,7 @@ from sgraph.models.branching import complete
 from sgraph.models.chat import Chat
 from sgraph.models.forest import Forest, Node
 from sgraph.models.grammar import Grammar
+from sgraph.models.precision import images_at_once
 from sgraph.models.protocol import Completion, Probe, Prompt, Reply
 
 Spelling = list[tuple[Node, int]]
@@ -32,8 +33,7 @@ class LocalModel:
             *torch.tensor(ends or []).view(-1).tolist(),
         ]
         self._lock = threading.Lock()
-        # One frame at a time keeps a CPU's caches warm and memory flat; an accelerator wants many.
-        self._images_at_once = 1 if network.device.type == "cpu" else 32
+        self._images_at_once = images_at_once(network.device)
         self.batch_size = 4 if network.device.type == "cpu" else 32
 
     def generate(

@@ -29,10 +29,11 @@ class PictureTower:
 
     def embed(self, images: Sequence[Image]) -> Vectors:
         """A unit vector for each."""
+        from sgraph.models.precision import images_at_once
+
         network = self._network
-        # One at a time: batched kernels would let a frame's mates change its result.
-        batches = (self._processor(image, return_tensors="pt").pixel_values for image in images)
-        return _units(network, [pixels.to(network.dtype) for pixels in batches])
+        pixels = self._processor(list(images), return_tensors="pt").pixel_values.to(network.dtype)
+        return _units(network, pixels.split(images_at_once(network.device)))
 
 
 class TextTower:

@@ -28,3 +28,8 @@ def best_dtype(device: torch.device) -> torch.dtype:
     else:
         native = device.type != "mps" or torch.backends.mps.is_macos_or_newer(14, 0)
     return torch.bfloat16 if native else torch.float32
+
+
+def images_at_once(device: torch.device) -> int:
+    """One at a time keeps a CPU's caches warm and memory flat; an accelerator wants many."""
+    return 1 if device.type == "cpu" else 32
