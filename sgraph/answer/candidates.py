@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sgraph.answer.amounts import weigh_amounts
 from sgraph.answer.antecedents import antecedents, by_antecedent
-from sgraph.answer.choices import says_nothing, weigh_choices
+from sgraph.answer.choices import weigh_choices
 from sgraph.answer.computed import COMPUTED, compute
 from sgraph.answer.inquiry import Candidate, Inquiry, best_readings, coverage, log
 from sgraph.answer.open import open_candidates
@@ -32,8 +32,8 @@ class Findings(NamedTuple):
     """One for each choice; for an open question, the parts of the answer, if there is one."""
     facts: list[Fact]
     """What the model should read, most relevant first."""
-    span: Window
-    """The window, narrowed to any times that the question names."""
+    span: Window | None
+    """The window, narrowed to any times that the question names. None if they lie outside it."""
     wants_prose: bool = False
     is_computed: bool = False
     sight: Sight | None = None
@@ -42,14 +42,14 @@ class Findings(NamedTuple):
 def consult(question: Question, graph: Graph) -> Findings:
     inquiry = Inquiry(question, graph)
     intent, sight = inquiry.intent, None
-    span = inquiry.span if inquiry.span.start_s <= inquiry.span.end_s else question.window
+    span = inquiry.span if inquiry.span.start_s <= inquiry.span.end_s else None
     if question.choices and intent.asks == "why" and (chains := antecedents(inquiry)):
         candidates = [by_antecedent(choice, chains) for choice in question.choices]
     elif question.choices and (computed := _computed(inquiry, question.choices)):
         candidates = computed
     elif question.choices:
         candidates = weigh_choices(inquiry, question.choices)
-        sight = None if any(map(says_nothing, question.choices)) else _sight(inquiry)
+        sight = _sight(inquiry)
     elif intent.asks == "summary" and not intent.order:
         return Findings([], _main_facts(inquiry), span, wants_prose=True)
     elif intent.asks == "why":

@@ -1,13 +1,14 @@
 """Weighing the choices of a multiple-choice question against the graph."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from sgraph.answer import timing
 from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence, log
-from sgraph.answer.retrieval import Reading
+from sgraph.answer.retrieval import MATCH, SUBJECT, Reading
 from sgraph.answer.threads import Thread
 from sgraph.language.terms import Term, is_shipped, terms, words
 from sgraph.models.embedder import Vectors, embedder, similarity
@@ -29,9 +30,11 @@ _EACH_PLACE = 5.0
 _OCCURS, _SAME_MATCH = 3.0, 0.4
 # A faint guess at a thing does not date it, beside a sighting that is twice as sure.
 _AS_SURE = 0.5
-# "Nothing" scores like a fact that is just short of being stated.
-_NOTHING = 0.5
-_NOTHINGS = ("nothing", "none", "nobody", "neither", "no one")
+# "Nothing" scores like a fact that is somewhat short of being stated, which told empty hands from
+# full on the tuning clips. "None of these" is wrong whenever one choice is even faintly there.
+_NOTHINGS = {"none": -2.5, "neither": -2.5, "nothing": -0.5, "nobody": -0.5, "no one": -0.5}
+# For a description that fits the one who acts, over a choice that describes nobody.
+_DESCRIBED = 2.0
 _POSES = ("stand", "walk", "sit", "lie")
 _SHORTLIST = 12
 _VERB_AS_THING = 0.15
@@ -56,7 +59,7 @@ class _Shortlist(NamedTuple):
 def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     """One candidate for each choice, in the same order."""
     if not inquiry.readings:
-        return [Candidate(choice, -_UNSEEN * says_nothing(choice)) for choice in choices]
+        return [Candidate(choice, (_nothing(choice) or _UNSEEN) - _UNSEEN) for choice in choices]
     focus = np.array([reading.cover for reading in inquiry.readings])
     surest = np.array(
         [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
@@ -82,7 +85,7 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     said = (*inquiry.intent.focus, *named)
     is_judged = any(term.is_topic for term in said)
     for i in nothings:
-        scores[i], shown[i] = _NOTHING if is_judged else min(scores), []
+        scores[i], shown[i] = (is_judged and _nothing(choices[i])) or min(scores), []
     sign = -1 if "negation" in inquiry.intent.marks else 1
     return [
         Candidate(
@@ -93,10 +96,15 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
 
 
 def says_nothing(choice: str) -> bool:
-    """ "None of these" does; "nothing but a cup" does not."""
+    return _nothing(choice) is not None
+
+
+def _nothing(choice: str) -> float | None:
+    """The score of a choice such as "none of these", but not of "nothing but a cup"."""
     said = f" {' '.join(words(choice))} "
     names_more = any(is_shipped(t) and t.is_thing and not t.is_person for t in terms(choice))
-    return any(f" {word} " in said for word in _NOTHINGS) and not names_more
+    scores = (score for word, score in _NOTHINGS.items() if f" {word} " in said)
+    return None if names_more else next(scores, None)
 
 
 def _floored(score: float) -> float:
@@ -112,8 +120,15 @@ def _is_like(support: _Support, best: _Support) -> bool:
 def _shortlist(
     inquiry: Inquiry, choice: Sequence[Term], focus: Vectors, surest: np.ndarray
 ) -> _Shortlist:
+    slots, bonus = inquiry.index.slots(choice), np.zeros(len(focus), np.float32)
+    if inquiry.intent.asks == "who" and any(term.is_person for term in choice):
+        # A graph holds little of how people look, so a detail that it lacks is no reason to doubt.
+        known = [t.is_person or slots[:, :, i].max() >= MATCH for i, t in enumerate(choice)]
+        choice, slots = list(compress(choice, known)), slots[:, :, known]
+        details = slots[:, SUBJECT, [term.is_topic for term in choice]]
+        bonus[(details >= MATCH).any(axis=1)] = _DESCRIBED
     wanted = (*inquiry.intent.focus, *choice)
-    matches = _matches(inquiry, wanted, np.hstack([focus, inquiry.index.slots(choice).max(axis=1)]))
+    matches = _matches(inquiry, wanted, np.hstack([focus, slots.max(axis=1)])) + bonus
     shortlist = np.argsort(-matches - _CONFIDENCE * surest, kind="stable")[:_SHORTLIST]
     readings = [inquiry.readings[index] for index in shortlist]
     stated = [_gist(terms(str(reading.thread.statement))) for reading in readings]

@@ -1,5 +1,6 @@
 """The four ways to answer: from the graph, from frames, from both, and from neither."""
 
+import logging
 import math
 import time
 from collections.abc import Sequence
@@ -8,19 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 from PIL.Image import Image
 
-from sgraph.answer import second_look
 from sgraph.answer.candidates import Findings, consult
 from sgraph.answer.intent import read_intent
 from sgraph.answer.prompt import LETTERS, WORDS, body, prompt, timeline
+from sgraph.answer.second_look import Glimpse, best_frames
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Question, Style
 from sgraph.errors import ModelError, UsageError
 from sgraph.graph import WHOLE, Fact, Graph, Window, in_time_order
 from sgraph.models.embedder import embedder
 from sgraph.models.loading import load_model
+from sgraph.models.matcher import load_pictures, load_texts
 from sgraph.models.protocol import CHOOSE, Model
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
-VERSION = 8
+log = logging.getLogger(__name__)
+
+VERSION = 9
 """Raise this when answers change, so that cached ones are not reused."""
 
 # How far the model's log-probabilities count beside the graph's log-odds, fitted on tuning data.
@@ -68,7 +72,8 @@ def prepare(model: str, mode: Mode) -> Model:
         embedder()
         read_intent("what is held?", WHOLE)
     if mode == "hybrid":
-        second_look.prepare()
+        load_pictures()
+        load_texts()
     return loaded
 
 
@@ -82,20 +87,22 @@ def answer(
     style: Style = Style(),
 ) -> Answer:
     started = time.perf_counter()
-    findings, facts, frames = None, "", []
+    findings, facts, frames, glimpses = None, "", [], []
+    span: Window | None = question.window
     if mode in READS_GRAPH:
         if graph is None:
             raise UsageError(f"{mode} mode needs a graph")
         findings = consult(question, graph)
-        facts = timeline(findings.facts, graph)
-    if mode in READS_VIDEO:
-        if video is None:
-            raise UsageError(f"{mode} mode needs the video")
-        span = findings.span if findings else question.window
+        facts, span = timeline(findings.facts, graph), findings.span
+    if mode in READS_VIDEO and video is None:
+        raise UsageError(f"{mode} mode needs the video")
+    if span is None:
+        log.warning("The question names a time outside the clip or the window, so nothing was seen")
+    elif mode in READS_VIDEO and video:
         frames = _frames(video, span, findings.facts if findings else None, style)
         if findings and findings.sight:
-            looked = second_look.log_odds(question.choices, findings.sight, video, span, frames)
-            findings = _moved(findings, (_MATCHER_TRUST * looked).tolist())
+            glimpses = best_frames(question.choices, findings.sight, video, span, frames)
+            findings = _moved(findings, glimpses)
 
     images = [frame.image for frame in frames]
     reader = _Reader(model, images, body(question, facts, style.examples))
@@ -110,18 +117,24 @@ def answer(
         result = _state(reader, findings, mode)
     else:
         result = _write(reader, findings, mode)
+    times_s = {frame.time_s for frame in frames}
+    if glimpses and result.choice is not None:
+        times_s.add(glimpses[result.choice].time_s)
     return result.model_copy(
         update={
             "evidence": in_time_order(dict.fromkeys(result.evidence)),
-            "frames_s": tuple(frame.time_s for frame in frames),
+            "frames_s": tuple(sorted(times_s)),
             "seconds": time.perf_counter() - started,
         }
     )
 
 
-def _moved(findings: Findings, log_odds: Sequence[float]) -> Findings:
-    pairs = zip(findings.candidates, log_odds, strict=True)
-    return findings._replace(candidates=[c._replace(score=c.score + by) for c, by in pairs])
+def _moved(findings: Findings, glimpses: Sequence[Glimpse]) -> Findings:
+    candidates = [
+        candidate._replace(score=candidate.score + _MATCHER_TRUST * glimpse.log_odds)
+        for candidate, glimpse in zip(findings.candidates, glimpses, strict=True)
+    ]
+    return findings._replace(candidates=candidates)
 
 
 def _choose(
@@ -147,7 +160,7 @@ def _choose(
 
 def _graph_answers(findings: Findings, mode: Mode) -> bool:
     """Frames can show what the graph missed, but a few of them cannot count or time anything."""
-    if mode == "hybrid":
+    if mode == "hybrid" and findings.span:
         return findings.is_computed and bool(findings.candidates)
     return not (findings.wants_prose and findings.facts)
 

@@ -7,10 +7,12 @@ import tomllib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
 from sgraph.answer.candidates import Sight
+from sgraph.answer.choices import says_nothing
 from sgraph.answer.prompt import WORDS
 from sgraph.graph import Window
 from sgraph.models.embedder import Vectors
@@ -23,26 +25,33 @@ _MORE_FRAMES = Sampling.parse("uniform:8")
 _DISCOUNT = 0.7
 
 
-def prepare() -> None:
-    load_pictures()
-    load_texts()
+class Glimpse(NamedTuple):
+    log_odds: float
+    """Those of all the choices sum to 0."""
+    time_s: float
 
 
-def log_odds(
+def best_frames(
     choices: Sequence[str], sight: Sight, video: Video, span: Window, shown: Sequence[Frame]
-) -> Vectors:
-    """Each choice in the frame that fits it best, beside the others. They sum to 0."""
+) -> list[Glimpse]:
+    """For each choice, the frame that fits it best."""
     images = {frame.time_s: frame.image for frame in (*shown, *sample(video, _MORE_FRAMES, span))}
     seen = load_pictures().embed(list(images.values())) - _DISCOUNT * _usual()
-    said = load_texts().embed([_caption(sight.subjects, choice) for choice in choices])
-    best = (seen @ said.T).max(axis=0)
-    return np.asarray((best - best.mean()) * (-1 if sight.is_negated else 1))
+    fits = seen @ load_texts().embed([_caption(sight.subjects, choice) for choice in choices]).T
+    rows, is_nothing = fits.argmax(axis=0), np.array([*map(says_nothing, choices)])
+    # "Nothing" must beat its best rival in that rival's frame. Some other frame always suits it.
+    rows[is_nothing] = fits[:, ~is_nothing].max(axis=1, initial=-np.inf).argmax()
+    best, times_s = fits[rows, np.arange(len(choices))], list(images)
+    log_odds = (best - best.mean()) * (-1 if sight.is_negated else 1)
+    return [Glimpse(float(odds), times_s[row]) for odds, row in zip(log_odds, rows, strict=True)]
 
 
 def _caption(subjects: Sequence[str], choice: str) -> str:
-    """A bare "red" or "took" says little without the things that the question is about."""
-    form, about = WORDS["caption" if subjects else "bare_caption"], WORDS["caption_joint"]
-    return form.format(subjects=about.join(subjects), choice=choice.lower().strip(" ."))
+    """A bare "red" or "took" says little without the things that the question is about. And those
+    things alone are what the other choices must beat, if one of them is "nothing"."""
+    about = [WORDS["caption_subject"].format(subject=subject) for subject in subjects]
+    parts = [" and ".join(about), "" if says_nothing(choice) else choice.lower().strip(" .")]
+    return WORDS["caption"].format(content=", ".join(filter(None, parts)) or WORDS["anything"])
 
 
 @cache

@@ -49,7 +49,7 @@ class Answer(Frozen):
     mode: Mode
     evidence: tuple[Fact, ...] = ()
     frames_s: tuple[float, ...] = ()
-    """The times of the frames that the model was shown."""
+    """The times of the frames that the model was shown, and of the second look's best one."""
     prompt: str = ""
     seconds: float = 0.0
 

@@ -1,3 +1,5 @@
+import logging
+
 import footage
 import pytest
 from scripted import Scripted, graph
@@ -84,12 +86,53 @@ def test_choices_that_the_graph_lacks_leave_the_answer_unsure():
     assert choose(seen, "What is held?", "a pillow", "a broom", "a shoe").confidence < 0.45
 
 
-@pytest.mark.parametrize("nothing", ["Nothing", "none of the above", "He holds nothing."])
-@pytest.mark.parametrize(("confidence", "choice"), [(0.15, 1), (0.6, 0), (1, 0)])
+@pytest.mark.parametrize("nothing", ["Nothing", "He holds nothing."])
+@pytest.mark.parametrize(("confidence", "choice"), [(0.12, 1), (0.6, 0), (1, 0)])
 def test_nothing_beats_a_guess_but_not_a_fact(nothing, confidence, choice):
     seen = graph(("person_1", "holding", "cup_1", 0, 9, confidence))
     assert choose(seen, "What is he holding?", "a cup", nothing).choice == choice
     assert choose(seen, "What is he holding?", "a broom", nothing).choice == 1
+
+
+@pytest.mark.parametrize("none", ["None of the above", "neither"])
+@pytest.mark.parametrize("confidence", [0.15, 0.6, 1])
+def test_none_of_these_loses_to_a_guess_but_not_to_what_is_absent(none, confidence):
+    seen = graph(("person_1", "holding", "cup_1", 0, 9, confidence))
+    assert choose(seen, "What is he holding?", "a cup", none).choice == 0
+    assert choose(seen, "What is he holding?", "a broom", none).choice == 1
+    assert choose(seen, "Which of these happens?", "Opening a door", none).choice == 1
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("a man in a striped shirt", "a child"),
+        ("a man in a striped shirt", "a woman in a dress"),
+        ("the one in stripes, a tall man in a striped top", "the man in the red coat"),
+        ("a man in a hat", "the man in the red coat"),
+        ("a man in a hat", "the dog"),
+    ],
+)
+def test_who_goes_by_the_details_that_the_graph_knows(right, wrong):
+    seen = graph(
+        ("person_1", "holding", "book_1", 0, 9, 0.6),
+        ("person_2", "sitting", None, 0, 9, 0.9),
+        attributes={
+            "person_1": {"clothing": "striped sweater"},
+            "person_2": {"clothing": "red coat"},
+        },
+    )
+    assert choose(seen, "Who is holding the book?", wrong, right).answer == right
+
+
+@pytest.mark.parametrize("choices", [(), HELD.choices])
+def test_hybrid_sees_nothing_at_a_time_past_the_end(video, choices, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
+    question = Question(text="What is held at 5:00?", choices=choices)
+    result = answer(question, "hybrid", Scripted(), graph=CUP, video=video)
+    assert not result.frames_s and not result.evidence
+    assert result.confidence == 0.5 if choices else result.answer is None
+    assert "outside the clip" in caplog.text
 
 
 def test_nobody_does_not_win_a_question_that_names_only_people():

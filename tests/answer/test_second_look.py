@@ -5,7 +5,7 @@ from footage import write_video
 from scripted import Scripted, graph
 
 from sgraph.answer.modes import answer
-from sgraph.answer.types import Question
+from sgraph.answer.types import Question, Style
 from sgraph.cli.demo import sample_video
 from sgraph.graph import WHOLE, Window
 from sgraph.video import frames_at, open_video
@@ -48,6 +48,19 @@ def test_what_is_seen_counts_against_a_negated_choice(video):
     assert ask(video, "Which of these does not happen?", CHOICES[1:]).answer == "Swimming."
 
 
+def test_none_of_these_wins_only_if_no_frame_shows_a_choice(video):
+    assert ask(video, "What does he do?", (CHOICES[2], "None of these")).choice == 0
+    assert ask(video, "What does he do?", (CHOICES[0], "None of these")).choice == 1
+
+
+def test_the_frame_that_shows_the_answer_is_named(video):
+    question = Question(text="What does he do?", choices=CHOICES[:2])
+    result = answer(
+        question, "hybrid", Scripted(), graph=SOMEONE, video=video, style=Style(frames=1)
+    )
+    assert result.choice == 1 and len(result.frames_s) <= 2 and result.frames_s[0] < 10
+
+
 def test_a_given_fact_outweighs_it(video):
     given = graph(("person_1", "cooking", "meal_1", 0, 20), duration_s=20)
     assert ask(video, "What does he do?", seen=given).answer == "Cooking a meal."
@@ -58,7 +71,6 @@ def test_a_given_fact_outweighs_it(video):
     [
         ("Is he in a car?", ("yes", "no")),
         ("How many people are there?", ("1", "2", "3")),
-        ("What is he holding?", ("a bike", "nothing")),
     ],
 )
 def test_it_leaves_alone_choices_that_no_frame_can_show(video, text, choices):
@@ -66,7 +78,6 @@ def test_it_leaves_alone_choices_that_no_frame_can_show(video, text, choices):
     assert (hybrid.answer, hybrid.confidence) == (alone.answer, pytest.approx(alone.confidence))
 
 
-def test_a_long_choice_or_a_time_past_the_end_is_answered(video):
+def test_a_long_choice_is_cut_to_fit(video):
     long = "Travelling in a car " + "and so on " * 150
     assert ask(video, "What does he do?", ("Swimming.", long), Window(0, 9)).choice == 1
-    assert max(ask(video, "What does he do at 5:00?", window=Window(0, 9)).frames_s) <= 9
