@@ -1,16 +1,17 @@
 """Weighing the choices of a multiple-choice question against the graph."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from sgraph.answer import timing
 from sgraph.answer.inquiry import Candidate, Inquiry, Moment, coverage, evidence, log
+from sgraph.answer.nothing import rides_on_the_question, says_nothing, score_as_nothing
 from sgraph.answer.retrieval import MATCH, SUBJECT, Reading
 from sgraph.answer.threads import Thread
-from sgraph.language.terms import Term, is_shipped, terms, words
+from sgraph.language.terms import Term, terms
 from sgraph.models.embedder import Vectors, embedder, similarity
 
 # Weights of the log-odds, chosen on the tuning half of the benchmark's questions: for naming the
@@ -30,9 +31,6 @@ _EACH_PLACE = 5.0
 _OCCURS, _SAME_MATCH = 3.0, 0.4
 # A faint guess at a thing does not date it, beside a sighting that is twice as sure.
 _AS_SURE = 0.5
-# "Nothing" scores like a fact that is somewhat short of being stated, which told empty hands from
-# full on the tuning clips. "None of these" is wrong whenever one choice is even faintly there.
-_NOTHINGS = {"none": -2.5, "neither": -2.5, "nothing": -0.5, "nobody": -0.5, "no one": -0.5}
 # For a description that fits the one who acts, over a choice that describes nobody.
 _DESCRIBED = 2.0
 _POSES = ("stand", "walk", "sit", "lie")
@@ -59,7 +57,7 @@ class _Shortlist(NamedTuple):
 def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     """One candidate for each choice, in the same order."""
     if not inquiry.readings:
-        return [Candidate(choice, (_nothing(choice) or _UNSEEN) - _UNSEEN) for choice in choices]
+        return [Candidate(c, (score_as_nothing(c) or _UNSEEN) - _UNSEEN) for c in choices]
     focus = np.array([reading.cover for reading in inquiry.readings])
     surest = np.array(
         [log(max(o.confidence for o in r.thread.occurrences)) for r in inquiry.readings]
@@ -68,7 +66,7 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     # One pass of the embedder for all choices takes half the time of one for each.
     embedder()([gist for listed in shortlists for gist in (listed.wanted, *listed.stated)])
     supports = [_supports(inquiry, listed) for listed in shortlists]
-    scores = [_floored(found[0].score) for found in supports]
+    scores = [max(found[0].score, _as_unseen(found[0].score)) for found in supports]
     shown = [found[:1] for found in supports]
 
     if order := inquiry.intent.order:
@@ -79,13 +77,15 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
         groups = [[s.moment.occurrence for s in shown[i]] for i in held]
         places = dict(zip(held, timing.ranks(order, groups, inquiry.span), strict=True))
         scores = [s - _EACH_PLACE * min(places.get(i, 2), 2) for i, s in enumerate(scores)]
-    # In "who came?" no word but the people can match, so a low score does not mean nobody.
-    nothings = [i for i, choice in enumerate(choices) if says_nothing(choice)]
-    named = (t for i, choice in enumerate(choices) if i not in nothings for t in terms(choice))
-    said = (*inquiry.intent.focus, *named)
-    is_judged = any(term.is_topic for term in said)
-    for i in nothings:
-        scores[i], shown[i] = (is_judged and _nothing(choices[i])) or min(scores), []
+    if nothings := [i for i, choice in enumerate(choices) if says_nothing(choice)]:
+        named = {i: terms(choice) for i, choice in enumerate(choices) if i not in nothings}
+        for i, said in named.items():
+            if rides_on_the_question(inquiry, said, supports[i][0].reading):
+                scores[i] = min(scores[i], _as_unseen(scores[i]))
+        # In "who came?" no word but the people can match, so a low score does not mean nobody.
+        is_judged = any(term.is_topic for term in chain(inquiry.intent.focus, *named.values()))
+        for i in nothings:
+            scores[i], shown[i] = (is_judged and score_as_nothing(choices[i])) or min(scores), []
     sign = -1 if "negation" in inquiry.intent.marks else 1
     return [
         Candidate(
@@ -95,20 +95,8 @@ def weigh_choices(inquiry: Inquiry, choices: Sequence[str]) -> list[Candidate]:
     ]
 
 
-def says_nothing(choice: str) -> bool:
-    return _nothing(choice) is not None
-
-
-def _nothing(choice: str) -> float | None:
-    """The score of a choice such as "none of these", but not of "nothing but a cup"."""
-    said = f" {' '.join(words(choice))} "
-    names_more = any(is_shipped(t) and t.is_thing and not t.is_person for t in terms(choice))
-    scores = (score for word, score in _NOTHINGS.items() if f" {word} " in said)
-    return None if names_more else next(scores, None)
-
-
-def _floored(score: float) -> float:
-    return max(score, _UNSEEN + _BELOW_UNSEEN * (score - _UNSEEN))
+def _as_unseen(score: float) -> float:
+    return _UNSEEN + _BELOW_UNSEEN * (score - _UNSEEN)
 
 
 def _is_like(support: _Support, best: _Support) -> bool:
@@ -121,7 +109,7 @@ def _shortlist(
     inquiry: Inquiry, choice: Sequence[Term], focus: Vectors, surest: np.ndarray
 ) -> _Shortlist:
     slots, bonus = inquiry.index.slots(choice), np.zeros(len(focus), np.float32)
-    if inquiry.intent.asks == "who" and any(term.is_person for term in choice):
+    if inquiry.describes_someone(choice):
         # A graph holds little of how people look, so a detail that it lacks is no reason to doubt.
         known = [t.is_person or slots[:, :, i].max() >= MATCH for i, t in enumerate(choice)]
         choice, slots = list(compress(choice, known)), slots[:, :, known]

@@ -90,6 +90,9 @@ class Inquiry:
             self.intent, self.readings = replace(self.intent, focus=head), readings
             self.anchors.append(place)
 
+    def describes_someone(self, choice: Sequence[Term]) -> bool:
+        return self.intent.asks == "who" and any(term.is_person for term in choice)
+
     def moments(self, thread: Thread) -> list[Moment]:
         return [self._place(thread, occurrence) for occurrence in thread.occurrences]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgraph.answer.candidates import Sight
-from sgraph.answer.choices import says_nothing
+from sgraph.answer.nothing import says_nothing
 from sgraph.answer.prompt import WORDS
 from sgraph.graph import Window
 from sgraph.models.embedder import Vectors

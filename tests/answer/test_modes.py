@@ -103,6 +103,15 @@ def test_none_of_these_loses_to_a_guess_but_not_to_what_is_absent(none, confiden
     assert choose(seen, "Which of these happens?", "Opening a door", none).choice == 1
 
 
+@pytest.mark.parametrize("confidence", [0.6, 1])
+@pytest.mark.parametrize("none", ["none of these", "nothing"])
+def test_a_choice_does_not_beat_none_on_the_questions_own_words(none, confidence):
+    seen = graph(("cup_1", "on", "table_1", 0, 9, confidence), ("dog_1", "lying", None, 0, 9))
+    text = "What is on the table?"
+    assert choose(seen, text, "a piano", "a dog", none).answer == none
+    assert choose(seen, text, "a piano", "a mug", none).answer == "a mug"
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [
@@ -111,6 +120,7 @@ def test_none_of_these_loses_to_a_guess_but_not_to_what_is_absent(none, confiden
         ("the one in stripes, a tall man in a striped top", "the man in the red coat"),
         ("a man in a hat", "the man in the red coat"),
         ("a man in a hat", "the dog"),
+        ("a man in a hat", "nobody"),
     ],
 )
 def test_who_goes_by_the_details_that_the_graph_knows(right, wrong):

@@ -8,6 +8,7 @@ from sgraph.answer.modes import answer
 from sgraph.answer.types import Question, Style
 from sgraph.cli.demo import sample_video
 from sgraph.graph import WHOLE, Window
+from sgraph.models.loading import SMOL, load_model
 from sgraph.video import frames_at, open_video
 
 pytestmark = pytest.mark.model
@@ -49,8 +50,10 @@ def test_what_is_seen_counts_against_a_negated_choice(video):
 
 
 def test_none_of_these_wins_only_if_no_frame_shows_a_choice(video):
-    assert ask(video, "What does he do?", (CHOICES[2], "None of these")).choice == 0
-    assert ask(video, "What does he do?", (CHOICES[0], "None of these")).choice == 1
+    for choice, expected in ((CHOICES[2], 0), (CHOICES[0], 1)):
+        question = Question(text="What does he do?", choices=(choice, "None of these"))
+        result = answer(question, "hybrid", load_model(SMOL), graph=SOMEONE, video=video)
+        assert result.choice == expected
 
 
 def test_the_frame_that_shows_the_answer_is_named(video):
