@@ -21,8 +21,10 @@ _MATCHED = 0.35
 _DISCOUNT, _RAREST = 0.7, -8.0
 # These follow how often a thing was among those in Charades' labels.
 _HELD_ODDS, _NEAR_ODDS = 0.27, 0.11
-# Just under what `show` states, and how fast the two models' agreement lifts that limit.
+# Just under what `show` states, and how fast the chat model's agreement lifts that limit.
 _GUESS, _AGREEMENT = 0.28, 2
+# The matcher offers a thing if it gives it this much, which is over twice an even share.
+_OFFERED = 0.02
 
 
 @cache
@@ -71,7 +73,7 @@ def vouched(name: str, confidence: float, held: float, matched: float) -> float:
     kind = names().kinds.get(name)
     if kind == "vehicle" or (kind == "surface" and name != "stairs"):
         return 0  # These are listed so that their share does not go to something else.
-    return max(held, min(confidence, _GUESS + _AGREEMENT * min(held, matched)))
+    return max(held, min(confidence, _GUESS + _AGREEMENT * held * (matched > _OFFERED)))
 
 
 def _trust_in_matcher(name: str) -> float:
