@@ -83,12 +83,12 @@ if __name__ == "__main__":
         corpus.ingest(sample_video(), sampling="uniform:2")
         costs = {}
         costs["busy"], clips = ingest(corpus, videos)
+        # Read now, since writing the still video takes memory that is not ingest's.
+        peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        print(f"peak memory on busy footage {peak_bytes / 1e9:.2f} GB")
         if arguments.still_minutes:
             write_still(Path(folder, "still.mp4"), videos[0], arguments.still_minutes)
             costs["mostly still"], _ = ingest(corpus, Path(folder, "still.mp4"))
-        print(
-            f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9:.2f} GB"
-        )
         answers(corpus, clips[:7])
     peer_s = None
     if not arguments.no_peer:

@@ -5,8 +5,10 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import count
 from typing import Any
 
+import psutil
 import torch
 from PIL.Image import Image
 
@@ -17,6 +19,10 @@ from sgraph.models.forest import Forest, Node
 from sgraph.models.grammar import Grammar
 from sgraph.models.precision import images_at_once
 from sgraph.models.protocol import Completion, Probe, Prompt, Reply
+
+# Tensors of ever new sizes leave the heap full of holes: 0.3 GB after a minute of footage. Giving
+# them back after every batch would cost more in page faults than it saves.
+_BATCHES_BETWEEN_TRIMS = 3
 
 Spelling = list[tuple[Node, int]]
 """An option as the steps that spell it: a node, and the token that must follow."""
@@ -33,6 +39,7 @@ class LocalModel:
             *torch.tensor(ends or []).view(-1).tolist(),
         ]
         self._lock = threading.Lock()
+        self._batches = count()
         self._images_at_once = images_at_once(network.device)
         self.batch_size = 4 if network.device.type == "cpu" else 32
 
@@ -72,6 +79,9 @@ class LocalModel:
             return _log_probabilities(forest, paths).softmax(0).tolist()
 
     def probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
+        # psutil has no `heap_trim` on musl, whose allocator needs none.
+        if next(self._batches) % _BATCHES_BETWEEN_TRIMS == 0 and hasattr(psutil, "heap_trim"):
+            psutil.heap_trim()
         with self._forest([Prompt((image,)) for image, _ in jobs]) as forest:
             stems, planted, offered = [], [], []
             for root, (image, probes) in zip(forest.roots, jobs, strict=True):
