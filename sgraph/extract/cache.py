@@ -17,9 +17,10 @@ _BUSY_S = 60
 class OutputCache:
     """One file for each clip. Keys and outputs are JSON values; tuples come back as lists."""
 
-    def __init__(self, clip_id: str | None) -> None:
-        """With no clip, nothing is kept."""
+    def __init__(self, clip_id: str | None, section: int = 0) -> None:
+        """With no clip, nothing is kept. One section never sees another's output."""
         self._clip_id = clip_id
+        self._section = section
 
     def through(
         self,
@@ -32,7 +33,8 @@ class OutputCache:
             return []
         if self._clip_id is None:
             return list(json.loads(json.dumps(work(list(jobs)))))
-        keys = [hashlib.sha256(json.dumps(key(job)).encode()).digest() for job in jobs]
+        named = (json.dumps([self._section, key(job)]) for job in jobs)
+        keys = [hashlib.sha256(name.encode()).digest() for name in named]
         query = "SELECT output FROM outputs WHERE key = ?"
         rows = self._transact(lambda db: [db.execute(query, (k,)).fetchone() for k in keys])
         texts = {k: row[0] for k, row in zip(keys, rows, strict=True) if row}

@@ -64,7 +64,9 @@ def watch(
     """All the work that needs a model. Its output is cached under `clip_id`, if there is one."""
     gaps: list[str] = []
     sampling = Sampling.parse(settings.sampling)
-    extractor = _extractor(clip_id, settings)
+    # Neighbouring parts share a frame. Reusing its output would change the later part's batches,
+    # and so its rounding, from what another machine gets for that part alone.
+    extractor = _extractor(OutputCache(clip_id, int(part.start_s // PART_S)), settings)
     with closing(
         prefetch(sample(video, sampling, part, on_gap=gaps.append, on_progress=on_progress))
     ) as frames:
@@ -111,9 +113,9 @@ def extract(
     return graph.model_copy(update={"events": find_events(graph, load_rules())})
 
 
-def _extractor(clip_id: str | None, settings: Settings) -> Generator | ProbeExtractor:
+def _extractor(cache: OutputCache, settings: Settings) -> Generator | ProbeExtractor:
     described, vocabulary = describe(settings), read_vocabulary(settings.vocabulary)
-    namer, cache, model = namer_for(vocabulary), OutputCache(clip_id), load_model(settings.model)
+    namer, model = namer_for(vocabulary), load_model(settings.model)
     if described["extractor"] != "probe":
         return Generator(
             model, namer, cache, 1 if described["extractor"] == "frame" else BATCH_FRAMES
