@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgraph.models.hub import fetch
+from sgraph.models.onnx import open_session
 
 Vectors = NDArray[np.float32]
 
@@ -18,20 +19,13 @@ _REMEMBERED = 50_000
 
 class Embedder:
     def __init__(self) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         folder = fetch(EMBEDDER, ["onnx/model.onnx", "tokenizer.json"])
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Idle threads that spin would take cores from the language model, which runs next.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(
-            folder / "onnx/model.onnx", options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(folder / "onnx/model.onnx")
         self._known: dict[str, Vectors] = {}
 
     def __call__(self, texts: Sequence[str]) -> Vectors:

@@ -1,7 +1,6 @@
 """Choosing a model and loading it, once in each process."""
 
 import logging
-import os
 import threading
 from functools import cache
 from pathlib import Path
@@ -22,10 +21,6 @@ _FAMILIES = ("gemma3", "smolvlm", "idefics3")
 _GEMMA_PARAMETERS = 4.3e9
 _WORKING_BYTES = 2e9
 _loading = threading.Lock()
-
-# By default torch's threads spin for milliseconds while they wait for each other, which is ten
-# times slower as soon as anything else needs a core. It is read when torch is first imported.
-os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def is_server(name: str) -> bool:
