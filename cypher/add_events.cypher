@@ -3,4 +3,4 @@ MATCH (c:Clip {sgraph_id: row.clip})
 CREATE (c)-[:HAS]->(:Event {
   sgraph_id: row.node, id: row.id, kind: row.kind, start_s: row.start_s, end_s: row.end_s,
   confidence: row.confidence, verdict: row.verdict,
-  sgraph_position: row.position, sgraph_record: row.record})
+  sgraph_clip: row.clip, sgraph_position: row.position, sgraph_record: row.record})

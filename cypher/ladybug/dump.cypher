@@ -6,7 +6,11 @@ COPY (MATCH (c:Clip)-[:HAS]->(e:Entity) RETURN c.sgraph_id, e.sgraph_id)
 TO '$folder/has_entity.parquet';
 COPY (MATCH (c:Clip)-[:HAS]->(v:Event) RETURN c.sgraph_id, v.sgraph_id)
 TO '$folder/has_event.parquet';
-COPY (MATCH (v:Event)-[:INVOLVES]->(e:Entity) RETURN v.sgraph_id, e.sgraph_id)
+COPY (MATCH (v:Event)-[i:INVOLVES]->(e:Entity) RETURN v.sgraph_id, e.sgraph_id, i.*)
 TO '$folder/involves.parquet';
 COPY (MATCH (s:Entity)-[f:FACT]->(o:Entity) RETURN s.sgraph_id, o.sgraph_id, f.*)
 TO '$folder/facts.parquet';
+COPY (MATCH (v:Event)-[:NEXT]->(w:Event) RETURN v.sgraph_id, w.sgraph_id) TO '$folder/next.parquet';
+COPY (MATCH (r:Rule) RETURN r.*) TO '$folder/rules.parquet';
+COPY (MATCH (c:Camera) RETURN c.*) TO '$folder/cameras.parquet';
+COPY (MATCH (m:Embedding) RETURN m.*) TO '$folder/embeddings.parquet';

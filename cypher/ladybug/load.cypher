@@ -6,3 +6,7 @@ COPY HAS FROM '$folder/has_entity.parquet' (from = 'Clip', to = 'Entity');
 COPY HAS FROM '$folder/has_event.parquet' (from = 'Clip', to = 'Event');
 COPY INVOLVES FROM '$folder/involves.parquet';
 COPY FACT FROM '$folder/facts.parquet';
+COPY NEXT FROM '$folder/next.parquet';
+COPY Rule FROM '$folder/rules.parquet';
+COPY Camera FROM '$folder/cameras.parquet';
+COPY Embedding FROM '$folder/embeddings.parquet';

@@ -22,6 +22,7 @@ from sgraph.events.why import Explanation, explain
 from sgraph.extract.settings import DETECTOR, Extractor, settings_for
 from sgraph.folders import clip_cache, clip_upload
 from sgraph.graph import SEEN, WHOLE, Clip, Event, Graph, Verdict, Window
+from sgraph.graph.types import named_ids
 from sgraph.store import Rows, open_store
 
 log = logging.getLogger(__name__)
@@ -147,9 +148,7 @@ class Corpus:
             raise UsageError("the window must start at 0 or later, and not after it ends")
         graph = self._store.read(self.clip(clip).id, Window(start_s, end_s), boxes=False)
         facts = tuple(fact for fact in graph.facts if fact.confidence >= min_confidence)
-        cited = (*facts, *(fact for event in graph.events for fact in event.evidence))
-        named = {end for fact in cited for end in (fact.subject, fact.object)}
-        named.update(who for event in graph.events for who in event.participants)
+        named = named_ids(facts, graph.events)
         entities = tuple(entity for entity in graph.entities if entity.id in named)
         return graph.model_copy(update={"facts": facts, "entities": entities})
 

@@ -1,5 +1,6 @@
 """The scene graph and its file formats. Nothing here does I/O."""
 
+from sgraph.graph.outline import Outline, outline_of
 from sgraph.graph.types import (
     POSTURES,
     SEEN,
@@ -29,9 +30,11 @@ __all__ = [
     "Fact",
     "Frozen",
     "Graph",
+    "Outline",
     "Statement",
     "Verdict",
     "Window",
     "in_time_order",
+    "outline_of",
     "statement",
 ]

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from sgraph.errors import FormatError
-from sgraph.graph.types import Graph
+from sgraph.graph.types import Graph, named_ids
 
 MAX_FILE_BYTES = 256 * 2**20
 
@@ -30,8 +30,7 @@ def parse_graph(data: bytes, source: str) -> Graph:
         raise FormatError(f"{source}: {first_problem(error)}") from error
     ids = graph.labels().keys()
     for index, event in enumerate(graph.events):
-        ends = (end for fact in event.evidence for end in (fact.subject, fact.object) if end)
-        if unknown := {*event.participants, *ends} - ids:
+        if unknown := named_ids((), [event]) - ids:
             raise FormatError(
                 f"{source}: events[{index}] names {min(unknown)!r}; add it to entities"
             )

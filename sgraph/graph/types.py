@@ -140,6 +140,14 @@ def statement(fact: Fact, labels: dict[str, str]) -> Statement:
     return Statement(labels[fact.subject], fact.predicate, fact.object and labels[fact.object])
 
 
+def named_ids(facts: Iterable[Fact], events: Iterable[Event] = ()) -> set[str]:
+    """The entities that some facts and events refer to."""
+    ids = {fact_end for fact in facts for fact_end in (fact.subject, fact.object) if fact_end}
+    for event in events:
+        ids.update(event.participants, named_ids(event.evidence))
+    return ids
+
+
 def in_time_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
     return tuple(
         sorted(facts, key=lambda f: (f.start_s, f.end_s, f.subject, f.predicate, f.object or ""))

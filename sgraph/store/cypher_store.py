@@ -1,13 +1,24 @@
 """The store's logic, written once for both databases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from sgraph.errors import NotFoundError, StoreError, UsageError
-from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Statement, Verdict, Window
+from sgraph.graph.outline import Outline, in_word_order
+from sgraph.graph.types import (
+    WHOLE,
+    Clip,
+    Event,
+    Fact,
+    Graph,
+    Statement,
+    Verdict,
+    Window,
+    named_ids,
+)
 from sgraph.store import records
-from sgraph.store.engine import Engine, Row, Run
+from sgraph.store.engine import Engine, Row, Run, run_rows
 from sgraph.store.guard import check_read_only
 from sgraph.store.paths import entities_between, shortest_paths
 from sgraph.store.protocol import Rows
@@ -16,8 +27,8 @@ from sgraph.store.verdicts import carry_verdicts
 
 MAX_HOPS = 20
 MAX_QUERY_TIME_S = 86_400
-# Bounds the size of one message to the database; a transaction holds any number of them.
-ROWS_PER_QUERY = 10_000
+# Ladybug compares every row with each item of a list, so a longer one is applied here instead.
+_SHORT_LIST = 32
 
 
 class CypherStore:
@@ -64,8 +75,7 @@ class CypherStore:
                 for query, rows in records.graph_rows(graph).items():
                     tables[query] += rows
             for query, rows in tables.items():
-                for start in range(0, len(rows), ROWS_PER_QUERY):
-                    run(query, rows=rows[start : start + ROWS_PER_QUERY])
+                run_rows(run, query, rows)
 
         if latest:
             self._engine.write(work)
@@ -93,6 +103,34 @@ class CypherStore:
             facts=tuple(map(records.to_fact, _in_position(facts))),
             events=tuple(events),
         )
+
+    def outline(self, clip_id: str) -> Outline:
+        def work(run: Run) -> Outline:
+            for clip, outline in run("outline", clip=clip_id):
+                return records.to_outline(clip, outline, _events(run, clip_id, WHOLE))
+            raise _no_clip(clip_id)
+
+        return self._engine.read_clip(clip_id, work)
+
+    def subgraph(
+        self,
+        clip_id: str,
+        statements: Collection[Statement],
+        labels: Collection[str] = (),
+        window: Window = WHOLE,
+        *,
+        about: Collection[str] | None = None,
+    ) -> Graph:
+        def work(run: Run) -> Graph:
+            clip, events = _clip(run, clip_id), _events(run, clip_id, WHOLE)
+            facts = _facts_stating(run, clip_id, statements, window, about)
+            rows = run("entities_by_label", clip=clip_id, labels=list(labels)) if labels else []
+            if missing := named_ids(facts, events) - {row[1] for row in rows}:
+                rows += run("entities_by_key", nodes=[digest(clip_id, i) for i in missing])
+            entities = tuple(records.to_entity(*row) for row in _in_position(rows))
+            return Graph(clip=clip, entities=entities, facts=facts, events=tuple(events))
+
+        return self._engine.read_clip(clip_id, work)
 
     def remove(self, clip_id: str) -> None:
         def work(run: Run) -> None:
@@ -136,8 +174,7 @@ class CypherStore:
 
     def statements(self) -> list[Statement]:
         rows = self._engine.read(lambda run: run("statements"))
-        found = {records.to_statement(*row) for row in rows}
-        return sorted(found, key=lambda s: (s.subject, s.predicate, s.object or ""))
+        return in_word_order({records.to_statement(*row) for row in rows})
 
     def facts_like(
         self, statements: Sequence[Statement], *, clip_ids: Sequence[str] | None = None, limit: int
@@ -207,7 +244,11 @@ def _in_position(rows: list[Row]) -> list[Row]:
 def _clip(run: Run, clip_id: str) -> Clip:
     for (record,) in run("clip", clip=clip_id):
         return records.to_clip(record)
-    raise NotFoundError(f"no clip has the id {clip_id!r}; `sgraph clips` lists them")
+    raise _no_clip(clip_id)
+
+
+def _no_clip(clip_id: str) -> NotFoundError:
+    return NotFoundError(f"no clip has the id {clip_id!r}; `sgraph clips` lists them")
 
 
 def _lock(run: Run, clip_id: str) -> None:
@@ -218,6 +259,30 @@ def _lock(run: Run, clip_id: str) -> None:
 def _events(run: Run, clip_id: str, window: Window) -> list[Event]:
     rows = run("events_in_window", clip=clip_id, **_bounds(window))
     return [records.to_event(*row) for row in _in_position(rows)]
+
+
+def _facts_stating(
+    run: Run,
+    clip_id: str,
+    statements: Collection[Statement],
+    window: Window,
+    about: Collection[str] | None,
+) -> tuple[Fact, ...]:
+    if not statements or (about is not None and not about):
+        return ()
+    few = list(about) if about and len(about) <= _SHORT_LIST else None
+    rows = run(
+        "facts_stating",
+        clip=clip_id,
+        statements=list({digest(*words) for words in statements}),
+        anyone=few is None,
+        about=few or [""],  # Ladybug cannot tell the type of an empty list.
+        **_bounds(window),
+    )
+    if about and not few:
+        ids = set(about)
+        rows = [row for row in rows if row[1] in ids or row[3] in ids]
+    return tuple(map(records.to_fact, _in_position(rows)))
 
 
 def _clear(run: Run, clip_id: str) -> None:

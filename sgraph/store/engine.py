@@ -8,7 +8,9 @@ from typing import Any, Protocol, TypeVar
 from sgraph.errors import StoreError, UsageError
 from sgraph.store.protocol import Rows
 
-FORMAT = 1
+FORMAT = 2
+# Bounds the size of one message to the database; a transaction holds any number of them.
+ROWS_PER_QUERY = 10_000
 
 T = TypeVar("T")
 Row = list[Any]
@@ -38,6 +40,11 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
+def run_rows(run: Run, query: str, rows: list[dict[str, Any]]) -> None:
+    for start in range(0, len(rows), ROWS_PER_QUERY):
+        run(query, rows=rows[start : start + ROWS_PER_QUERY])
+
+
 @cache
 def query_text(dialect: str, name: str) -> str:
     """The dialect's own file if it has one, else the shared one."""
@@ -45,7 +52,7 @@ def query_text(dialect: str, name: str) -> str:
     # A wheel carries the folder inside the package; a checkout has it beside the package.
     folder = package / "cypher" if (package / "cypher").is_dir() else package.parent / "cypher"
     own = folder / dialect / f"{name}.cypher"
-    return (own if own.exists() else folder / own.name).read_text(encoding="utf-8")
+    return (own if own.exists() else folder / f"{name}.cypher").read_text(encoding="utf-8")
 
 
 def script(dialect: str, name: str) -> list[str]:

@@ -32,7 +32,7 @@ class StoreFolder:
             names = [entry.name for entry in self.path.iterdir()]
             if names and not self._format.exists():
                 raise StoreError(f"{self.path} holds other files; give --db a new or empty folder")
-            self._check_format()
+            self.format()
         if not os.access(existing, os.W_OK | os.X_OK):
             raise StoreError(f"{existing} is not writable; allow writing or give another --db")
 
@@ -58,7 +58,7 @@ class StoreFolder:
                         break
                     except filelock.Timeout:
                         time.sleep(POLL_S)
-            self._check_format()
+            self.format()
             if writing:
                 self._begin_revision()
             yield
@@ -69,15 +69,21 @@ class StoreFolder:
 
     def _begin_revision(self) -> None:
         if not self._format.stat().st_size:
-            self._format.write_text(f"{FORMAT}\n", encoding="ascii")
+            self.mark_current()
         self._revision.touch(0o600)
         # In place, so that it needs no free space.
         with self._revision.open("r+b") as file:
             file.write(os.urandom(16))
 
-    def _check_format(self) -> None:
+    def mark_current(self) -> None:
+        # Over the old number, so that a crash cannot leave the file empty.
+        with self._format.open("r+b") as file:
+            file.write(b"%d\n" % FORMAT)
+
+    def format(self) -> int:
         # The file is empty until the first write.
         text = self._format.read_bytes().strip() if self._format.exists() else b""
         if text and not text.isdigit():
             raise StoreError(f"{self._format} is damaged; restore the store from a backup")
         check_format(int(text or FORMAT), self.path)
+        return int(text or FORMAT)

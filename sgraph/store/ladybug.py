@@ -6,6 +6,7 @@ as long as nobody has written.
 """
 
 import logging
+import os
 import shutil
 import threading
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from sgraph import folders
 from sgraph.errors import StoreError
-from sgraph.store.engine import Run, T
+from sgraph.store.engine import FORMAT, Run, T
 from sgraph.store.folder import StoreFolder
 from sgraph.store.ladybug_file import LadybugFile
 from sgraph.store.ladybug_query import query_apart
@@ -79,10 +80,10 @@ class Ladybug:
             yield self._reader
             return
         with self._folder.locked(writing=False):
-            if reader := self._current_reader():
+            if self._folder.format() == FORMAT and (reader := self._current_reader()):
                 yield reader
                 return
-        # A writer died in a checkpoint, which only an open for writing can finish.
+        # The format is old, or a writer died in a checkpoint. Either takes an open for writing.
         with self._writing() as writer:
             yield writer
 
@@ -111,8 +112,20 @@ class Ladybug:
             if not self._folder.database.exists():
                 with self._replacement() as path:
                     LadybugFile.empty(path).close()
+            if self._folder.format() < FORMAT:
+                self._upgrade()
             with closing(LadybugFile(self._folder.database)) as writer:
                 yield writer
+
+    def _upgrade(self) -> None:
+        """On a copy, so that a failure leaves a store that the older sgraph still opens."""
+        with closing(LadybugFile(self._folder.database)) as old:
+            old.execute("CHECKPOINT")  # Moves the log into the file.
+        with self._replacement() as path:
+            shutil.copyfile(self._folder.database, path)
+            with closing(LadybugFile(path)) as copy:
+                copy.upgrade()
+        self._folder.mark_current()
 
     @contextmanager
     def _replacement(self) -> Iterator[Path]:
@@ -121,6 +134,8 @@ class Ladybug:
         try:
             yield path
             path.chmod(0o600)
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
             path.replace(self._folder.database)
         finally:
             shutil.rmtree(self._folder.scratch)

@@ -11,6 +11,7 @@ from typing import Self, cast
 import ladybug
 
 from sgraph.store.engine import Row, Run, T, query_text, script
+from sgraph.store.upgrade import upgrade_clips
 
 # The default reserves 8 TB of address space, which containers and `ulimit -v` refuse.
 MAX_SIZE_BYTES = 2**38
@@ -38,8 +39,14 @@ class LadybugFile:
     @classmethod
     def empty(cls, path: Path | None, *, memory_bytes: int = 0) -> Self:
         file = cls(path, memory_bytes=memory_bytes)
-        file._run_script("schema")
+        file._run_script("format_1")
+        file._run_script("format_2")
         return file
+
+    def upgrade(self) -> None:
+        self._run_script("format_2")
+        upgrade_clips(self.transact)
+        self.execute("CHECKPOINT")
 
     def execute(self, cypher: str, /, **parameters: object) -> ladybug.QueryResult:
         try:

@@ -12,6 +12,7 @@ from neo4j.graph import Node, Path, Relationship
 
 from sgraph.errors import SgraphError, StoreError, UsageError
 from sgraph.store.engine import (
+    FORMAT,
     Row,
     Run,
     T,
@@ -22,6 +23,7 @@ from sgraph.store.engine import (
     too_slow,
 )
 from sgraph.store.protocol import Rows
+from sgraph.store.upgrade import upgrade_clips
 from sgraph.store.values import element, to_rows
 
 CONNECT_S = 4.0
@@ -53,7 +55,9 @@ class Neo4j:
         except (exceptions.ConfigurationError, ValueError) as error:
             raise UsageError("the Neo4j address is faulty; write neo4j://HOST:PORT") from error
         try:
-            self._has_schema = self._check_format()
+            self._format = self._read_format()
+            if self._format:
+                self._upgrade()
         except SgraphError:
             self.close()
             raise
@@ -75,11 +79,8 @@ class Neo4j:
             return session.execute_write(_in_transaction, locked)
 
     def write(self, work: Callable[[Run], T]) -> T:
+        self._upgrade()
         with self._session() as session:
-            if not self._has_schema:
-                for statement in script("neo4j", "schema"):
-                    session.execute_write(_create_schema, statement)
-                self._has_schema = True
             return session.execute_write(_in_transaction, work)
 
     def erase(self, work: Callable[[Run], None]) -> None:
@@ -98,12 +99,25 @@ class Neo4j:
                     raise faulty_query(error.message) from error
                 raise
 
-    def _check_format(self) -> bool:
+    def _upgrade(self) -> None:
+        """Bring an older store, or an empty database, to the current format."""
+        if self._format == FORMAT:
+            return
+        *schema, marker = *script("neo4j", "format_1"), *script("neo4j", "format_2")
+        with self._session() as session:
+            for statement in schema:
+                session.execute_write(_create_schema, statement)
+            upgrade_clips(lambda work: session.execute_write(_in_transaction, work))
+            session.execute_write(_create_schema, marker)
+        self._format = FORMAT
+
+    def _read_format(self) -> int:
+        """0 for a database that sgraph has never written to."""
         # Not retried, so that a dead server is reported at once.
         with self._session(neo4j.READ_ACCESS) as session:
-            formats = session.run(query_text("neo4j", "format")).value()
-        check_format(max(formats, default=0), self._url)
-        return bool(formats)
+            found: int = max(session.run(query_text("neo4j", "format")).value(), default=0)
+        check_format(found, self._url)
+        return found
 
     @contextmanager
     def _session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:

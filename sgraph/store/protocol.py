@@ -1,10 +1,11 @@
 """What every store does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from pydantic import JsonValue
 
+from sgraph.graph.outline import Outline
 from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Statement, Verdict, Window
 
 
@@ -34,6 +35,24 @@ class Store(Protocol):
 
     def read(self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True) -> Graph:
         """All of a clip's entities, with the facts and events that overlap the window."""
+
+    def outline(self, clip_id: str) -> Outline:
+        """Kept with the clip, so it takes no longer for more facts or entities."""
+
+    def subgraph(
+        self,
+        clip_id: str,
+        statements: Collection[Statement],
+        labels: Collection[str] = (),
+        window: Window = WHOLE,
+        *,
+        about: Collection[str] | None = None,
+    ) -> Graph:
+        """The facts of these statements that overlap the window, and all the clip's events.
+
+        With `about`, only facts whose subject or object has one of those ids. The entities, without
+        boxes, are those that the facts or events name and those with one of `labels`.
+        """
 
     def remove(self, clip_id: str) -> None: ...
 

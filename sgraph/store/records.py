@@ -6,11 +6,14 @@ to look things up by, positions that keep the order, and JSON records of what is
 
 import hashlib
 import json
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
 
+from sgraph.graph.outline import Outline, outline_of
 from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, Statement, Verdict, statement
 from sgraph.store.engine import Row
 
@@ -43,13 +46,35 @@ def clip_row(clip: Clip) -> Properties:
     }
 
 
+def outline_row(
+    clip_id: str, labels: dict[str, int], statements: dict[Statement, float]
+) -> Properties:
+    stated = [[*words, confidence] for words, confidence in statements.items()]
+    return {"clip": clip_id, "outline": json.dumps([labels, stated], separators=(",", ":"))}
+
+
+def looks(attributes: Mapping[str, str]) -> Properties:
+    """The attributes that are also plain properties of an entity."""
+    return {
+        "colour": attributes.get("colour") or attributes.get("color"),
+        "clothing": attributes.get("clothing"),
+    }
+
+
+def links(events: Iterable[Event]) -> list[Properties]:
+    """Each of one clip's events, with the next to begin."""
+    ordered = sorted(events, key=lambda event: (event.start_s, event.end_s, event.id))
+    return [{"earlier": digest(a.id), "later": digest(b.id)} for a, b in pairwise(ordered)]
+
+
 def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
     """The rows for each query that adds a part of the graph, in the order they must run."""
     clip_id, labels = graph.clip.id, graph.labels()
     keys = {entity_id: digest(clip_id, entity_id) for entity_id in labels}
-    statements = [statement(fact, labels) for fact in graph.facts]
-    statement_keys = {words: digest(*words) for words in set(statements)}
+    outline = outline_of(graph)
+    statement_keys = {words: digest(*words) for words in outline.statements}
     return {
+        "save_outlines": [outline_row(clip_id, outline.labels, outline.statements)],
         "add_entities": [
             {
                 "clip": clip_id,
@@ -58,6 +83,7 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "id": entity.id,
                 "label": entity.label,
                 "attributes": json.dumps(entity.attributes),
+                **looks(entity.attributes),
                 "boxes": json.dumps(entity.boxes, separators=(",", ":")),
             }
             for position, entity in enumerate(graph.entities)
@@ -68,7 +94,7 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "source": keys[fact.subject],
                 "target": keys[fact.object or fact.subject],
                 "position": position,
-                "statement": statement_keys[words],
+                "statement": statement_keys[statement(fact, labels)],
                 "predicate": fact.predicate,
                 "has_object": fact.object is not None,
                 "start_s": fact.start_s,
@@ -76,7 +102,7 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "confidence": fact.confidence,
                 "phrase": fact.phrase,
             }
-            for position, (fact, words) in enumerate(zip(graph.facts, statements, strict=True))
+            for position, fact in enumerate(graph.facts)
         ],
         "add_events": [
             {
@@ -99,11 +125,18 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
             for entity_id in dict.fromkeys(event.participants)
             if entity_id in keys
         ],
+        "link_events": links(graph.events),
     }
 
 
 def to_clip(record: str) -> Clip:
     return Clip.model_validate(json.loads(record))
+
+
+def to_outline(clip: str, outline: str, events: Iterable[Event]) -> Outline:
+    labels, stated = json.loads(outline)
+    statements = {Statement(*words): confidence for *words, confidence in stated}
+    return Outline(to_clip(clip), labels, statements, tuple(events))
 
 
 def to_entity(id: str, label: str, attributes: str, boxes: str = "[]") -> Entity:

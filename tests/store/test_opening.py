@@ -85,9 +85,9 @@ def test_a_damaged_database_is_reported_and_kept(ladybug_db):
 
 def test_a_newer_embedded_store_is_refused_untouched(ladybug_db):
     write(ladybug_db, kitchen())
-    Path(ladybug_db, "sgraph.format").write_text("2\n")
+    Path(ladybug_db, "sgraph.format").write_text("3\n")
     before = contents(ladybug_db)
-    with pytest.raises(StoreError, match=r"format 2.*upgrade"):
+    with pytest.raises(StoreError, match=r"format 3.*upgrade"):
         open_store(ladybug_db)
     assert contents(ladybug_db) == before
 
@@ -110,12 +110,12 @@ def test_a_removed_clip_leaves_no_text_on_disk(tmp_path, name):
 
 
 def test_a_newer_neo4j_store_is_refused(neo4j_db):
-    neo4j_run(neo4j_db, "CREATE CONSTRAINT sgraph_format_2 FOR (n:Later) REQUIRE n.id IS UNIQUE")
+    neo4j_run(neo4j_db, "CREATE CONSTRAINT sgraph_format_3 FOR (n:Later) REQUIRE n.id IS UNIQUE")
     try:
-        with pytest.raises(StoreError, match=r"format 2.*upgrade"):
+        with pytest.raises(StoreError, match=r"format 3.*upgrade"):
             open_store(neo4j_db)
     finally:
-        neo4j_run(neo4j_db, "DROP CONSTRAINT sgraph_format_2")
+        neo4j_run(neo4j_db, "DROP CONSTRAINT sgraph_format_3")
 
 
 def test_other_data_in_neo4j_is_neither_seen_nor_changed(neo4j_db):

@@ -1,4 +1,4 @@
-// Format 1. Properties named sgraph_… are the store's own.
+// A new store runs this file and then each later format's. Properties named sgraph_… are its own.
 CREATE NODE TABLE Clip(
   sgraph_id STRING PRIMARY KEY, id STRING, name STRING, duration_s DOUBLE, path STRING,
   model STRING, camera STRING, recorded_at STRING,

@@ -1,0 +1,3 @@
+UNWIND $nodes AS node
+MATCH (e:Entity {sgraph_id: node})
+RETURN e.sgraph_position, e.id, e.label, e.attributes

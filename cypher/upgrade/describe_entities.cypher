@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (e:Entity {sgraph_id: row.node})
+SET e.colour = row.colour, e.clothing = row.clothing
