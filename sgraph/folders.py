@@ -24,6 +24,23 @@ def clip_cache(clip_id: str) -> Path:
     return cache_folder() / "clips" / clip_id
 
 
+def uploads_folder() -> Path:
+    return data_folder() / "uploads"
+
+
 def clip_upload(clip_id: str) -> Path:
     """Where a video that was added through the web page is kept."""
-    return data_folder() / "uploads" / clip_id
+    return uploads_folder() / clip_id
+
+
+def claims_folder() -> Path:
+    return data_folder() / "claims"
+
+
+def store_address(db: str | Path | None) -> str:
+    """What tells a store from the others that this user has."""
+    address = str(db or os.environ.get("SGRAPH_DB") or data_folder() / "store")
+    if "://" not in address:
+        return str(Path(address).expanduser().resolve())
+    host = address.partition("://")[2].rpartition("@")[2].rstrip("/").lower()
+    return f"neo4j://{host}/{os.environ.get('NEO4J_DATABASE', '')}"

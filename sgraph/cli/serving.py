@@ -1,5 +1,7 @@
 """`sgraph serve` and `mcp`."""
 
+import signal
+
 import click
 
 from sgraph.cli.options import model_option, open_corpus
@@ -39,7 +41,10 @@ def serve(port: int, host: str, names: tuple[str, ...], max_upload_mib: int, mod
     from sgraph.web.server import Server
 
     access = access_for(host, names, max_upload_mib * 2**20)
-    server = Server(open_corpus(), model, access, host, port)
+    server = Server(open_corpus(), model, access, host, port, click.get_current_context().obj)
+    # A closed terminal ends the server in good order too, unless it runs under nohup.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     notice(f"Open {server.link} (Ctrl-C stops)", "bold")
     server.run()
 

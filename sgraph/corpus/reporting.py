@@ -1,6 +1,8 @@
 """An event as one HTML page that needs no other file."""
 
 import base64
+from contextlib import suppress
+from datetime import tzinfo
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -28,7 +30,11 @@ class _Picture(NamedTuple):
     boxes: dict[str, Box]
 
 
-def report_html(graph: Graph, event: ClipEvent) -> str:
+def report_html(graph: Graph, event: ClipEvent, zone: tzinfo | None = None) -> str:
+    """The time of day is given in `zone`, by default this machine's."""
+    at = event.at
+    with suppress(OverflowError):  # The calendar's first and last hours are not in every zone.
+        at = at and at.astimezone(zone)
     try:
         pictures = _pictures(graph, event)
     except VideoError:
@@ -43,6 +49,7 @@ def report_html(graph: Graph, event: ClipEvent) -> str:
     return template.render(
         clip=graph.clip,
         event=event,
+        at=at,
         chains=explain(graph, event).chains,
         pictures=pictures,
         names=display_names(graph.entities),

@@ -1,61 +1,136 @@
-"""Videos that arrive as bytes. sgraph keeps the copy for as long as its clip needs it."""
+"""Videos that arrive as bytes. Each becomes a stored clip's video, or leaves nothing behind."""
 
 import re
+import secrets
 import shutil
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from sgraph.corpus import Corpus
-from sgraph.corpus.results import Progress
+from sgraph.corpus.claims import ARRIVING, Claims, locked
+from sgraph.corpus.ingesting import known_clip, video_of
+from sgraph.corpus.lookup import reference
+from sgraph.corpus.results import Outcome, Progress
 from sgraph.errors import VideoError
-from sgraph.folders import clip_upload, data_folder, private
+from sgraph.folders import claims_folder, clip_upload, private, uploads_folder
+from sgraph.graph import Clip
 from sgraph.video import content_id, open_video
+
+UploadOutcome = Literal["added", "known", "restored"]
 
 # Well inside the 255 bytes that file systems allow, at four bytes a character.
 _STEM, _SUFFIX = 55, 8
 
 
-def new_upload(name: str) -> Path:
-    """An empty private file, whose name is a harmless form of the one that was sent."""
-    last = re.split(r"[/\\]", name)[-1]
-    tame = Path(re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", last).strip(". ") or "video")
-    folder = tempfile.mkdtemp(prefix="arriving-", dir=private(private(data_folder()) / "uploads"))
-    path = Path(folder, tame.stem[:_STEM] + tame.suffix[:_SUFFIX])
-    path.touch(0o600)
-    return path
+class Upload:
+    """`path` is an empty private file, whose name is a harmless form of the one that was sent."""
+
+    def __init__(self, name: str) -> None:
+        last = re.split(r"[/\\]", name)[-1]
+        tame = Path(re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", last).strip(". ") or "video")
+        self._name = ARRIVING + secrets.token_hex(8)
+        self._lock = _lock_of(self._name)
+        self.path = uploads_folder() / self._name / (tame.stem[:_STEM] + tame.suffix[:_SUFFIX])
+        with locked():
+            self._lock.acquire()
+            private(uploads_folder())
+            private(self.path.parent)
+            self.path.touch(0o600)
+
+    def discard(self) -> None:
+        _discard(self._name, self._lock)
+
+    def add_to(
+        self, corpus: Corpus, claims: Claims, model: str, on_progress: Callable[[float], None]
+    ) -> tuple[str, UploadOutcome]:
+        """Returns the clip's name. Progress runs from 0 to 1, and may raise to stop the upload.
+
+        A graph that the store has already is never replaced, whatever settings it was made with.
+        """
+        try:
+            on_progress(0)
+            open_video(self.path)
+            clip_id = content_id(self.path)
+            known = next(iter(corpus._store.clips(id=clip_id)), None)
+            if known and _has_video(known):
+                return reference(corpus._store, known), "known"
+            on_progress(0)
+            kept = clip_upload(clip_id) / self.path.name
+            try:
+                claims.begin(kept, self._name)
+                self._move_to(kept)
+                if clip := known and known_clip(corpus._store, kept):
+                    corpus._store.update(clip)
+                    return reference(corpus._store, clip), "restored"
+                return _ingest(corpus, kept, model, on_progress)
+            finally:
+                claims.end(kept, self._name, corpus.clips())
+        finally:
+            self.discard()
+
+    def _move_to(self, kept: Path) -> None:
+        # Another store's clip may know the file that is there by its time of change.
+        if not kept.exists() or content_id(kept) != kept.parent.name:
+            with locked():
+                self.path.replace(private(kept.parent) / kept.name)
 
 
-def discard(upload: Path) -> None:
-    shutil.rmtree(upload.parent, ignore_errors=True)
+def recover(corpus: Corpus, claims: Claims) -> None:
+    """Erase what killed servers left. Only this store can say which of its uploads got stored."""
+    if not uploads_folder().exists():
+        return
+    claims.add(corpus.clips())
+    for video, name in claims.begun():
+        if _discard_if_abandoned(name):
+            claims.end(video, name, corpus.clips())
+    for folder in (uploads_folder(), claims_folder()):
+        for path in list(folder.glob(f"{ARRIVING}*")):
+            _discard_if_abandoned(path.name)
 
 
-def ingest_upload(
-    corpus: Corpus, upload: Path, model: str, on_progress: Callable[[float], None]
-) -> str:
-    """Returns the clip's name. Progress runs from 0 to 1."""
-    try:
-        on_progress(0)
-        open_video(upload)
-        kept = private(clip_upload(content_id(upload))) / upload.name
-        is_new = not kept.exists()
-        if is_new:
-            upload.replace(kept)
-    finally:
-        discard(upload)
+def _ingest(
+    corpus: Corpus, video: Path, model: str, on_progress: Callable[[float], None]
+) -> tuple[str, UploadOutcome]:
+    ended: list[Outcome] = []
 
     def report(state: Progress) -> None:
-        on_progress(state.done_s / state.total_s)
+        # Once the graph is stored, a stop would only hide that it was.
+        if not ended:
+            on_progress(state.done_s / state.total_s)
 
-    try:
-        (outcome,) = corpus.ingest(kept, model=model, on_progress=report)
-    finally:
-        # It failed, or the clip has its video elsewhere already.
-        if is_new and all(clip.path != str(kept) for clip in corpus.clips()):
-            kept.unlink(missing_ok=True)
-            with suppress(OSError):
-                kept.parent.rmdir()
+    (outcome,) = corpus.ingest(video, model=model, on_progress=report, on_outcome=ended.append)
     if outcome.clip is None:
         raise VideoError(outcome.error)
-    return outcome.clip
+    return outcome.clip, "added" if outcome.status == "ingested" else "known"
+
+
+def _has_video(clip: Clip) -> bool:
+    try:
+        video_of(clip)
+    except VideoError:
+        return False
+    return True
+
+
+def _lock_of(name: str) -> BaseFileLock:
+    """Held for as long as an upload is under way. The system releases it if the server dies."""
+    return FileLock(claims_folder() / name, mode=0o600, blocking=False, thread_local=False)
+
+
+def _discard_if_abandoned(name: str) -> bool:
+    lock = _lock_of(name)
+    with locked(), suppress(Timeout):
+        lock.acquire()
+        _discard(name, lock)
+        return True
+    return False
+
+
+def _discard(name: str, lock: BaseFileLock) -> None:
+    shutil.rmtree(uploads_folder() / name, ignore_errors=True)
+    lock.release()
+    Path(lock.lock_file).unlink(missing_ok=True)

@@ -1,7 +1,9 @@
 """Who may reach the server. Any web page that the user has open can send it requests."""
 
+import html
 import ipaddress
 import os
+import re
 import secrets
 import socket
 from collections.abc import Sequence
@@ -11,7 +13,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sgraph.errors import UsageError
@@ -28,6 +30,17 @@ _HEADERS = {
     # Removing a clip could not reach the browser's cache.
     "Cache-Control": "no-store",
 }
+# Its style is inline, because the style sheets are refused too.
+_REFUSAL_PAGE = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>sgraph</title>
+<main style="margin: 20vh 20px; font: 16px/1.5 system-ui, sans-serif; text-align: center">
+<h1>sgraph</h1>
+<p role="alert">{}.</p>
+</main>
+</html>"""
 
 
 @dataclass(frozen=True)
@@ -76,14 +89,16 @@ class Guard:
     def _foreign(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
         if not self._access.knows(_name_in(host)):
-            return _refusal(403, "that is not a name of this server; add it with --allow-host")
+            return _refusal(
+                request, 403, "that is not a name of this server; add it with --allow-host"
+            )
         origin = request.headers.get("origin")
         # Pictures and videos are fetched with no Origin. Only a link to the page may cross sites.
         crosses = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if origin not in (None, f"http://{host}", f"https://{host}") or (
             crosses and request.scope["path"] != "/"
         ):
-            return _refusal(403, "other sites may not use this server; open its own page")
+            return _refusal(request, 403, "other sites may not use this server; open its own page")
         return None
 
     def _unknown(self, request: Request) -> Response | None:
@@ -103,7 +118,9 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if is_token(bearer) or is_token(request.cookies.get(cookie, "")):
             return None
-        refusal = _refusal(401, "this needs the token; open the link that `sgraph serve` printed")
+        refusal = _refusal(
+            request, 401, "this needs the token; open the link that `sgraph serve` printed"
+        )
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
 
@@ -112,11 +129,14 @@ def _too_large(request: Request, limit: int) -> Response | None:
     if int(request.headers.get("content-length", 0)) <= limit:
         return None
     remedy = "use `sgraph ingest`" if request.scope["path"] == UPLOAD_PATH else "send less"
-    return _refusal(413, f"that is over the limit of {limit / 2**20:g} MiB; {remedy}")
+    return _refusal(request, 413, f"that is over the limit of {limit / 2**20:g} MiB; {remedy}")
 
 
-def _refusal(status: int, detail: str) -> Response:
-    return JSONResponse({"detail": detail}, status)
+def _refusal(request: Request, status: int, detail: str) -> Response:
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"detail": detail}, status)
+    sentence = re.sub("`(.*?)`", r"<code>\1</code>", html.escape(detail[0].upper() + detail[1:]))
+    return HTMLResponse(_REFUSAL_PAGE.format(sentence), status)
 
 
 def _name_in(host: str) -> str:

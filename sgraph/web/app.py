@@ -14,9 +14,12 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from sgraph import Corpus, errors
+from sgraph.corpus.claims import Claims
+from sgraph.corpus.uploads import recover
 from sgraph.textfile import storable
-from sgraph.web import footage_routes, graph_routes, model_routes
+from sgraph.web import footage_routes, graph_routes, model_routes, upload_routes
 from sgraph.web.access import Access, Guard
+from sgraph.web.jobs import UNEXPECTED
 from sgraph.web.site import Site
 
 _STATIC = Path(__file__).with_name("static")
@@ -32,14 +35,17 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(corpus: Corpus, model: str, access: Access) -> FastAPI:
-    site = Site(corpus, model, access.max_upload_bytes)
+def build_app(corpus: Corpus, model: str, access: Access, claims: Claims) -> FastAPI:
+    site = Site(corpus, model, access.max_upload_bytes, claims)
+    recover(corpus, claims)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        site.copies.close()
-        site.ingests.close()
+        try:
+            yield
+        finally:  # A second Ctrl-C cancels this, where the first would resume it.
+            site.ingests.close()
+            site.copies.close()
 
     app = FastAPI(
         title="sgraph",
@@ -53,7 +59,7 @@ def build_app(corpus: Corpus, model: str, access: Access) -> FastAPI:
         telemetry={"auto_configure": False},
     )
     app.state.site = site
-    for routes in (graph_routes, model_routes, footage_routes):
+    for routes in (graph_routes, model_routes, upload_routes, footage_routes):
         app.include_router(routes.router, prefix="/api")
 
     @app.get("/", include_in_schema=False)
@@ -76,6 +82,10 @@ def build_app(corpus: Corpus, model: str, access: Access) -> FastAPI:
     @app.exception_handler(ClientDisconnect)
     async def give_up(_: Request, error: ClientDisconnect) -> Response:
         return _problem(400, "the upload was cut off; send it again")
+
+    @app.exception_handler(Exception)
+    async def apologise(_: Request, error: Exception) -> Response:
+        return _problem(500, UNEXPECTED)
 
     # Some Windows registries call scripts plain text, which browsers then refuse to run.
     mimetypes.add_type("text/javascript", ".js")

@@ -55,7 +55,7 @@ async def video(site: TheSite, clip: TheClip, as_copy: Copy = False) -> FileResp
     """The video in a form that browsers play, with ranges. Waits for any conversion."""
     while not (found := await run_sync(lambda: footage.playable(clip, copy=as_copy))):
         job = _convert(site, clip)
-        await asyncio.shield(asyncio.wrap_future(job.future))
+        await asyncio.wait([asyncio.wrap_future(job.future)])
         if job.error:
             raise SgraphError(job.error)
     return FileResponse(found.path, media_type=found.media_type)

@@ -1,10 +1,12 @@
 """Clips, search, events and queries."""
 
+from datetime import timedelta, timezone
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Query, Response
 
 from sgraph import Clip, ClipEvent, Explanation, Graph, ListedClip, Moment, Route
+from sgraph.corpus.reporting import report_html
 from sgraph.graph import Verdict
 from sgraph.graph.exports import FORMATS
 from sgraph.graph.wording import display_names
@@ -101,6 +103,13 @@ def judge(
 
 
 @router.get("/events/{event_id}/report", tags=["events"], response_class=Response)
-def report(site: TheSite, event_id: str) -> Response:
-    """One HTML page with the event's frames and chains."""
-    return download(site.corpus.report(event_id), f"event-{event_id}.html", "text/html")
+def report(
+    site: TheSite,
+    event_id: str,
+    utc_offset_min: Annotated[int | None, Query(gt=-1440, lt=1440)] = None,
+) -> Response:
+    """One HTML page with the event's frames and chains. Its zone is by default the server's."""
+    zone = None if utc_offset_min is None else timezone(timedelta(minutes=utc_offset_min))
+    event = site.corpus.event(event_id)
+    page = report_html(site.corpus.show(event.clip), event, zone)
+    return download(page, f"event-{event_id}.html", "text/html")

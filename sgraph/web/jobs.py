@@ -9,10 +9,12 @@ from typing import Literal
 
 from pydantic import BaseModel, PrivateAttr
 
+from sgraph.corpus.uploads import UploadOutcome
 from sgraph.errors import NotFoundError, SgraphError
 
 log = logging.getLogger(__name__)
 
+UNEXPECTED = "an unexpected error stopped it; the terminal of `sgraph serve` has the details"
 _MOST_KEPT = 200
 
 
@@ -27,6 +29,8 @@ class Job(BaseModel):
     progress: float = 0
     """From 0 to 1."""
     clip: str | None = None
+    outcome: UploadOutcome | None = None
+    """For an upload: the clip is new, was there already, or was there without its video."""
     error: str | None = None
     _stop: threading.Event = PrivateAttr(default_factory=threading.Event)
     _future: Future[None] = PrivateAttr()
@@ -43,6 +47,8 @@ class Job(BaseModel):
 
     def stop(self) -> None:
         self._stop.set()
+        if self._future.cancel():
+            self.status, self.error = "failed", "stopped"
 
 
 class Jobs:
@@ -72,15 +78,16 @@ class Jobs:
             return job
         raise NotFoundError(f"there is no job {job_id!r}; jobs end with the server that ran them")
 
-    def forget(self, job_id: str) -> None:
+    def forget(self, job_id: str) -> Job | None:
         with self._lock:
-            if job := self._jobs.pop(job_id, None):
-                job.stop()
+            job = self._jobs.pop(job_id, None)
+        if job:
+            job.stop()
+        return job
 
     def close(self) -> None:
         for job in self.all():
             job.stop()
-        # Waiting jobs still run, to their first step, so that they can tidy up.
         self._worker.shutdown()
 
 
@@ -95,5 +102,5 @@ def _run(job: Job, work: Callable[[Job], str]) -> None:
         job.error = str(error)
     except Exception:
         log.exception("%s failed", job.name)
-        job.error = "an unexpected error stopped it; the terminal of `sgraph serve` has the details"
+        job.error = UNEXPECTED
     job.status = "failed" if job.error else "done"

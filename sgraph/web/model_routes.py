@@ -1,22 +1,18 @@
-"""Whatever needs the model: questions and new videos."""
+"""Questions, and the model that answers them."""
 
 import math
-from typing import Annotated, Any
+from typing import Any
 
-import anyio
 from anyio.to_thread import run_sync
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter
 from pydantic import BaseModel
 
-from sgraph import Answer, SgraphError
+from sgraph import Answer
 from sgraph.answer.types import Mode
-from sgraph.corpus.uploads import discard, ingest_upload, new_upload
 from sgraph.graph import SEEN, Frozen
-from sgraph.web.jobs import Job
 from sgraph.web.site import TheClip, TheSite
 
 router = APIRouter()
-_BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 class Asking(Frozen, extra="forbid"):
@@ -56,45 +52,3 @@ async def ask(site: TheSite, clip: TheClip, asking: Asking) -> Answer:
     end_s = math.inf if asking.end_s is None else asking.end_s
     arguments: dict[str, Any] = dict(asking, end_s=end_s, model=site.model)
     return await run_sync(lambda: site.corpus.ask(clip.id, **arguments), limiter=site.asking)
-
-
-@router.post(
-    "/uploads",
-    tags=["uploads"],
-    status_code=202,
-    openapi_extra={"requestBody": {"required": True, "content": _BINARY}},
-)
-async def upload(
-    site: TheSite, request: Request, name: Annotated[str, Query(description="The file's name.")]
-) -> Job:
-    """Send a video or picture as the whole body. It is ingested in the background."""
-    try:
-        path = new_upload(name)
-        try:
-            async with await anyio.open_file(path, "wb") as file:
-                async for chunk in request.stream():
-                    await file.write(chunk)
-        except BaseException:
-            discard(path)
-            raise
-    except OSError as error:
-        raise SgraphError(f"cannot keep the upload ({error.strerror}); free some space") from error
-    return site.ingests.start(
-        path.name, lambda job: ingest_upload(site.corpus, path, site.model, job.advance)
-    )
-
-
-@router.get("/uploads", tags=["uploads"])
-async def uploads(site: TheSite) -> list[Job]:
-    return site.ingests.all()
-
-
-@router.get("/uploads/{job_id}", tags=["uploads"])
-async def upload_progress(site: TheSite, job_id: str) -> Job:
-    return site.ingests.get(job_id)
-
-
-@router.delete("/uploads/{job_id}", tags=["uploads"], status_code=204)
-async def stop_upload(site: TheSite, job_id: str) -> None:
-    """Stop the job if it is unfinished, and take it off the list."""
-    site.ingests.forget(job_id)

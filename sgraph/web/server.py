@@ -7,6 +7,8 @@ from urllib.parse import quote
 import uvicorn
 
 from sgraph import Corpus, SgraphError
+from sgraph.corpus.claims import Claims
+from sgraph.folders import store_address
 from sgraph.web.access import Access
 from sgraph.web.app import build_app
 
@@ -17,7 +19,16 @@ _GRACE_S = 2
 class Server:
     """Listens from the moment it is made, so that its link works as soon as it is shown."""
 
-    def __init__(self, corpus: Corpus, model: str, access: Access, host: str, port: int) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        model: str,
+        access: Access,
+        host: str,
+        port: int,
+        db: str | None = None,
+    ) -> None:
+        app = build_app(corpus, model, access, Claims(store_address(db)))
         is_v6 = ":" in host
         try:
             self._socket = socket.create_server(
@@ -35,7 +46,7 @@ class Server:
         self.url = f"http://{name}:{self._socket.getsockname()[1]}"
         self.link = f"{self.url}/?token={quote(access.token)}" if access.token else self.url
         config = uvicorn.Config(
-            build_app(corpus, model, access),
+            app,
             log_level="warning",
             ws="none",
             timeout_graceful_shutdown=_GRACE_S,

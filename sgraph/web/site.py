@@ -1,6 +1,7 @@
 """What the routes share, and the parameters that several take."""
 
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Annotated
 from urllib.parse import quote
 
@@ -8,6 +9,7 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Path, Request, Response
 
 from sgraph import Clip, Corpus, Scope
+from sgraph.corpus.claims import Claims
 from sgraph.web.jobs import Jobs
 
 
@@ -16,6 +18,7 @@ class Site:
     corpus: Corpus
     model: str
     max_upload_bytes: int
+    claims: Claims
     ingests: Jobs = field(default_factory=Jobs)
     copies: Jobs = field(default_factory=Jobs)
     # Slow requests queue on these, and so leave the shared threads to browsing.
@@ -37,7 +40,22 @@ def _clip(site: TheSite, clip: Annotated[str, Path(description="A clip's name or
 
 TheClip = Annotated[Clip, Depends(_clip)]
 """Always a stored clip: no request can name a file for the server to read."""
-TheScope = Annotated[Scope, Depends(Scope)]
+
+
+def _scope(
+    camera: str | None = None, since: datetime | None = None, until: datetime | None = None
+) -> Scope:
+    return Scope(camera, since and _convertible(since), until and _convertible(until))
+
+
+def _convertible(moment: datetime) -> datetime:
+    """Programs send the calendar's ends to mean no limit, and those overflow in other zones."""
+    margin = timedelta(days=3)
+    inside = min(max(moment.replace(tzinfo=None), datetime.min + margin), datetime.max - margin)
+    return inside.replace(tzinfo=moment.tzinfo)
+
+
+TheScope = Annotated[Scope, Depends(_scope)]
 
 
 def download(text: str, name: str, media_type: str) -> Response:

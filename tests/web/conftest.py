@@ -4,8 +4,10 @@ from contextlib import ExitStack
 
 import httpx2
 import pytest
+from footage import numbered, write_video
 from hallway import add_hallway
 from playwright.sync_api import expect, sync_playwright
+from uploading import extraction
 
 from sgraph import Corpus
 from sgraph.web.access import access_for
@@ -31,13 +33,34 @@ def hallway(corpus, tmp_path):
 
 
 @pytest.fixture
-def serve(corpus, tmp_path):
-    """Starts a real server on loopback, with the rules of `host`. Its model is an empty folder."""
+def scripted(monkeypatch):
+    """Ingests stay half-way for as long as this event is clear."""
+    go = threading.Event()
+    go.set()
+    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extraction(go))
+    return go
+
+
+@pytest.fixture
+def video(tmp_path):
+    return write_video(tmp_path / "new.mp4", numbered(20)).read_bytes()
+
+
+@pytest.fixture
+def no_model(tmp_path):
     (tmp_path / "no-model").mkdir()
+    return str(tmp_path / "no-model")
+
+
+@pytest.fixture
+def serve(corpus, no_model):
+    """Starts a real server on loopback, with the rules of `host`. Its model is an empty folder."""
     with ExitStack() as stack:
 
-        def start(model=str(tmp_path / "no-model"), host="127.0.0.1", max_upload_bytes=2**24):
-            server = Server(corpus, model, access_for(host, (), max_upload_bytes), "127.0.0.1", 0)
+        def start(model=no_model, host="127.0.0.1", max_upload_bytes=2**24, db=None):
+            served = stack.enter_context(Corpus(db)) if db else corpus
+            access = access_for(host, (), max_upload_bytes)
+            server = Server(served, model, access, "127.0.0.1", 0, db)
             thread = threading.Thread(target=server.run)
             thread.start()
             stack.callback(thread.join)
@@ -68,7 +91,8 @@ def browser():
 @pytest.fixture
 def page(serve, browser):
     """Fails the test if a script throws, a label runs, or anything is asked of another host."""
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    # An odd zone, so that it is never the server's.
+    page = browser.new_page(viewport={"width": 1280, "height": 800}, timezone_id="America/St_Johns")
     faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))

@@ -2,7 +2,6 @@ import io
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,47 +9,11 @@ import pytest
 from footage import number_of, numbered, write_video
 from hallway import add_clip
 from PIL import Image
+from uploading import files_in
 
 from sgraph import Answer, Graph
-from sgraph.corpus.uploads import discard, new_upload
-from sgraph.extract.settings import describe
 from sgraph.folders import clip_cache
-from sgraph.graph import Clip
 from sgraph.video import frames_at, open_video
-
-
-def finished(api, response):
-    assert response.status_code == 202
-    job = response.json()
-    while job["status"] in ("waiting", "running"):
-        time.sleep(0.02)
-        job = api.get(f"/api/uploads/{job['id']}").json()
-    return job
-
-
-def files_in(folder):
-    return [path for path in folder.rglob("*") if path.is_file()]
-
-
-@pytest.fixture
-def scripted(monkeypatch):
-    """Extraction without a model. It reports half-way for as long as the event is clear."""
-    go = threading.Event()
-    go.set()
-
-    def extract(video, clip_id, settings, on_progress, **_):
-        while not go.wait(0.01):
-            on_progress(video.duration_s / 2)
-        clip = Clip(id=clip_id, name="x", duration_s=video.duration_s, settings=describe(settings))
-        return Graph(clip=clip, entities=(), facts=())
-
-    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extract)
-    return go
-
-
-@pytest.fixture
-def video(tmp_path):
-    return write_video(tmp_path / "new.mp4", numbered(20)).read_bytes()
 
 
 def test_routes_give_what_the_library_gives(api, corpus, hallway):
@@ -88,6 +51,22 @@ def test_errors_are_one_line_with_a_fitting_status(api, hallway):
     assert api.post("/api/cypher", json={"query": "MATCH (n) DELETE n"}).is_client_error
 
 
+@pytest.mark.parametrize("zone", ["", "Z", "+14:00", "-12:00"])
+def test_the_calendars_ends_mean_no_limit(api, corpus, tmp_path, zone):
+    add_clip(corpus, tmp_path, "dated", recorded_at="2026-03-01T22:15:00Z")
+    first, last = f"0001-01-01T00:00{zone}", f"9999-12-31T23:59:59{zone}"
+    for route in ("/api/clips", "/api/events"):
+        for params in ({"since": first}, {"until": last}, {"since": first, "until": last}):
+            assert api.get(route, params=params).json() == api.get(route).json() != []
+        assert api.get(route, params={"until": first}).json() == []
+
+
+def test_an_unexpected_error_says_where_to_look(api, corpus, monkeypatch):
+    monkeypatch.setattr(corpus, "clips", lambda _: 1 / 0)
+    response = api.get("/api/clips")
+    assert (response.status_code, "terminal" in response.json()["detail"]) == (500, True)
+
+
 def test_frames_and_ranges_come_from_the_clips_own_file(api, hallway):
     frame = api.get("/api/clips/hallway/frame", params={"time_s": 4.2})
     assert number_of(Image.open(io.BytesIO(frame.content))) == 42
@@ -118,45 +97,6 @@ def test_no_request_reads_a_file_that_was_not_ingested(api, corpus, tmp_path, mo
     assert api.get("/static/%2e%2e/app.py").status_code == 404
     add_clip(corpus, tmp_path, "claims", path=str(private))
     assert api.get("/api/clips/claims/video").status_code == 409
-
-
-def test_an_upload_is_kept_once_privately_and_erased_with_its_clip(
-    api, corpus, uploads, scripted, video
-):
-    for name in ("../../door cam.mp4", "again.mp4", "door cam.mp4"):
-        job = finished(api, api.post("/api/uploads", params={"name": name}, content=video))
-        assert (job["status"], job["clip"]) == ("done", "door cam")
-    (kept,) = files_in(uploads)
-    assert (kept.name, kept.stat().st_mode & 0o077) == ("door cam.mp4", 0)
-    assert api.get("/api/clips/door cam/video").content == video
-    corpus.remove("door cam")
-    assert not list(uploads.iterdir())
-
-
-def test_a_bad_or_oversized_upload_leaves_nothing(serve, uploads):
-    api = serve(max_upload_bytes=1000)
-    job = finished(api, api.post("/api/uploads?name=notes.mp4", content=b"not a video"))
-    assert "notes.mp4 is not a video" in job["error"]
-    for body in (bytes(1001), iter([bytes(600), bytes(600)])):
-        assert api.post("/api/uploads?name=big.mp4", content=body).status_code == 413
-    assert not list(uploads.iterdir())
-
-
-def test_an_upload_shows_progress_and_can_be_stopped(api, corpus, uploads, scripted, video):
-    scripted.clear()
-    url = "/api/uploads/" + api.post("/api/uploads?name=a.mp4", content=video).json()["id"]
-    while api.get(url).json()["progress"] != 0.5:
-        assert api.get(url).json()["status"] != "failed"
-    api.delete(url)
-    finished(api, api.post("/api/uploads?name=next.mp4", content=b"x"))
-    assert not corpus.clips() and not list(uploads.iterdir())
-
-
-@pytest.mark.parametrize("name", ["", "..", "a/../..", "C:\\x\\a.mp4", "a\0b", "\U0001f600" * 400])
-def test_any_name_stays_inside_the_uploads(name, uploads):
-    path = new_upload(name)
-    assert path.is_file() and path.resolve().parent.parent == uploads.resolve()
-    discard(path)
 
 
 def test_browsing_goes_on_while_questions_queue(api, corpus, hallway, monkeypatch):

@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from sgraph.cli.demo import sample_video
+from sgraph.graph.exports import FORMATS
 
 
 def button(page, name):
@@ -75,6 +76,79 @@ def test_an_event_is_explained_judged_and_saved(page, api, corpus, hallway):
     expect(page.locator("body")).to_contain_text(HOSTILE)
 
 
+def saved(page, link):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=link).click()
+    return download.value.suggested_filename, download.value.path().read_bytes().decode()
+
+
+def test_every_export_is_saved(page, api, corpus, hallway):
+    page.goto(f"{api.link}/#/clip/hallway")
+    links = {"json": "JSON", "csv": "CSV", "graphml": "GraphML", "vtt": "WebVTT"}
+    assert links.keys() == FORMATS.keys()
+    for format, link in links.items():
+        page.get_by_text("Export").click()
+        assert saved(page, link) == (f"hallway.{format}", corpus.export("hallway", format))
+        expect(page.locator(".menu .panel")).to_be_hidden()
+
+
+def test_space_plays_after_a_click_and_presses_after_tab(page, api, corpus, hallway):
+    (fall,) = corpus.events("fall")
+    page.goto(f"{api.link}/#/clip/hallway?event={fall.id}")
+    expect(button(page, "Play")).to_be_enabled()
+    page.get_by_label("Boxes").click()
+    page.keyboard.press("Space")
+    expect(page.locator(".time")).to_have_text("0:06.0 / 0:06.0")
+    expect(page.get_by_label("Boxes")).not_to_be_checked()
+    button(page, "Confirm").click()
+    expect(page.locator(".tag")).to_have_text("confirmed")
+    page.keyboard.press("Space")
+    expect(button(page, "Pause")).to_be_visible()
+    assert corpus.event(fall.id).verdict == "confirmed"
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    expect(page.locator(".tag")).to_have_text("dismissed")
+
+
+def test_the_page_and_its_report_write_a_moment_alike(page, api, corpus, tmp_path):
+    facts = [fact("p", "walking", None, 0, 3.25), fact("p", "lying", None, 3.25, 6)]
+    add_clip(corpus, tmp_path, "dated", facts=facts, recorded_at="2026-03-01T22:15:56.5+09:00")
+    moment = "2026-03-01 09:45:59-03:30"
+    page.goto(api.link)
+    row = page.locator(".event-row", has_text="Fall")
+    expect(row).to_contain_text(moment)
+    row.click()
+    expect(page.locator(".summary", has_text="Fall")).to_contain_text("0:03.2")
+    report = saved(page, "Save report")[1]
+    assert moment in report and "Fall at 0:03.2" in report
+
+
+def test_whatever_failed_to_load_can_be_tried_again(page, api, corpus, hallway):
+    def fail_once(route):
+        page.route(f"**/api/{route}*", lambda request: request.abort(), times=1)
+
+    fail_once("events")
+    page.goto(f"{api.link}/#/")
+    page.get_by_text("Back to all clips").click()
+    expect(page.locator(".card")).to_be_visible()
+
+    page.route("**/api/search*", lambda request: request.fulfill(json=[]))
+    fail_once("search")
+    page.get_by_label("Search all clips").fill("a dog")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_contain_text("0 moments")
+
+    for route in ("names", "playback", "why"):
+        fail_once(f"clips/*/{route}")
+    page.goto(f"{api.link}/#/clip/hallway?event={corpus.events('fall')[0].id}")
+    for part in (".empty", ".player", ".events"):
+        page.locator(part).get_by_role("button", name="Try again").click()
+    expect(button(page, "Play")).to_be_enabled()
+    expect(page.locator(".path").first).to_be_visible()
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -131,7 +205,10 @@ def test_failures_say_what_to_do(page, api, hallway):
 
 
 def test_the_token_link_and_the_docs_work_with_no_network(page, serve):
-    page.goto(serve(host="0.0.0.0").link)
+    api = serve(host="0.0.0.0")
+    assert page.goto(str(api.base_url)).status == 401
+    expect(page.get_by_role("alert")).to_contain_text("open the link that sgraph serve printed")
+    page.goto(api.link)
     assert "token" not in page.url
     page.get_by_role("link", name="API").click()
     expect(page.get_by_text("Upload Progress")).to_be_visible()

@@ -1,6 +1,6 @@
 // Addresses of the server and of the page, and calls whose errors a person can read.
 
-export const UNREACHABLE = "The server does not answer. Start sgraph serve again, then reload.";
+export const UNREACHABLE = "The server does not answer. Start sgraph serve again, then try again.";
 
 function query(values) {
   const text = new URLSearchParams(Object.entries(values).filter(([, value]) => value)).toString();
@@ -18,17 +18,19 @@ export const clipLink = (clip, time_s = 0, event = null) =>
 
 export async function call(url, method = "GET", body = undefined) {
   const headers = body ? { "Content-Type": "application/json" } : {};
-  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new Error(UNREACHABLE);
-  });
-  const result = await response.json().catch(() => null);
-  if (!response.ok) throw problem(result, response.status);
-  return result;
+  const lost = () => Promise.reject(new Error(UNREACHABLE));
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(lost);
+  if (!response.ok) throw problem(await response.json().catch(() => null), response.status);
+  return response.status === 204 ? null : response.json().catch(lost);
 }
 
 export function problem(result, status) {
-  return new Error(result?.detail ?? `The server failed (${status}). Its terminal says why.`);
+  const text = result?.detail ?? `The server failed (${status}). Its terminal says why.`;
+  return Object.assign(new Error(text), { status });
 }
+
+/** The server understood and said no, so asking again is of no use. */
+export const isRefusal = (error) => error.status < 500;
 
 export const settings = () => call(address(["settings"]));
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -94,8 +94,9 @@ function heading(scene) {
     el("summary.button", {}, "Export"),
     el("div.panel", {}, formats),
   );
-  menu.lastChild.onclick = () => (menu.open = false);
-  menu.onkeydown = ({ key }) => void (key === "Escape" && (menu.open = false));
+  // An onclick that returned false would cancel the link.
+  menu.lastChild.addEventListener("click", () => (menu.open = false));
+  menu.addEventListener("keydown", ({ key }) => key === "Escape" && (menu.open = false));
   return [
     el(
       "div.heading",

@@ -20,6 +20,7 @@ export function fill(node, ...children) {
 
 export const waiting = (text) => el("p.waiting", { role: "status" }, text);
 export const failure = (error) => el("p.failure", { role: "alert" }, error.message);
+export const retry = (onclick) => el("button", { onclick }, "Try again");
 export const hint = (...text) => el("p.hint", {}, text);
 
 /** A picture that leaves a plain tile when the clip has no video. */

@@ -1,8 +1,8 @@
 // A clip's events: the evidence, the chains that led up to each, and the user's verdict.
 
 import { address, call } from "./api.js";
-import { el, failure, fill, hint, verdictTag, waiting } from "./dom.js";
-import { clock, joined, percent, spaced, span, titled } from "./words.js";
+import { el, failure, fill, hint, retry, verdictTag, waiting } from "./dom.js";
+import { clock, hundredths, joined, percent, spaced, span, titled, utcOffset } from "./words.js";
 
 export function eventsPanel(scene) {
   const items = scene.events.map((event) => eventItem(scene, event));
@@ -63,9 +63,13 @@ function verdictButtons(scene, event, onChange) {
     scene.emit("verdict");
   }
   press();
+  const { recorded_at } = scene.clip;
+  // As text, so that an offset of 0 is sent too.
+  const utc_offset_min =
+    recorded_at && String(utcOffset(Date.parse(recorded_at) + event.start_s * 1000));
   const report = el(
     "a.button",
-    { href: address(["events", event.id, "report"]), download: "" },
+    { href: address(["events", event.id, "report"], { utc_offset_min }), download: "" },
     "Save report",
   );
   return [el("div.actions", {}, buttons, report), problems];
@@ -95,24 +99,24 @@ function reasons(scene, event) {
       step(
         event.start_s,
         el("b", {}, titled(event.kind)),
-        el("small", {}, `score ${score.toFixed(2)}`),
+        el("small", {}, `score ${hundredths(score)}`),
       ),
     );
 
-  const chains = el("div", {}, waiting("Looking…"));
-  call(address(["clips", scene.clip.id, "why"], { event: event.id })).then(
-    (why) =>
-      fill(
-        chains,
-        why.chains.map(path),
-        hint(
-          why.chains.length
-            ? "These came before it, which does not show that they caused it."
-            : "Nothing in the graph came before it.",
-        ),
-      ),
-    (error) => fill(chains, failure(error)),
-  );
+  const chains = el("div");
+  async function explain() {
+    fill(chains, waiting("Looking…"));
+    try {
+      const why = await call(address(["clips", scene.clip.id, "why"], { event: event.id }));
+      const caveat = why.chains.length
+        ? "These came before it, which does not show that they caused it."
+        : "Nothing in the graph came before it.";
+      fill(chains, why.chains.map(path), hint(caveat));
+    } catch (error) {
+      fill(chains, failure(error), retry(explain));
+    }
+  }
+  explain();
   return [
     el("h3", {}, "Evidence"),
     el("ol", {}, event.evidence.map(link)),

@@ -2,7 +2,7 @@
 
 import { clipView } from "./clip.js";
 import { corpusView } from "./corpus.js";
-import { el, failure, fill, waiting } from "./dom.js";
+import { el, failure, fill, retry, waiting } from "./dom.js";
 import { watchUploads } from "./uploads.js";
 
 const main = document.querySelector("main");
@@ -22,15 +22,25 @@ async function route() {
   try {
     await (clipId ? clipView(clipId, params, show, signal) : corpusView(text, show));
   } catch (error) {
-    show(el("div.empty", {}, failure(error), el("a", { href: "#/" }, "Back to all clips")));
+    const back = el("a", { href: "#/" }, "Back to all clips");
+    show(el("div.empty", {}, failure(error), retry(route), back));
   }
+}
+
+/** The browser reports no change when the address is the one that it has already. */
+function go(hash) {
+  if (hash === location.hash) route();
+  else location.hash = hash;
 }
 
 search.onsubmit = (event) => {
   event.preventDefault();
   const q = search.elements.text.value.trim();
-  location.hash = q ? `/?${new URLSearchParams({ q })}` : "/";
+  go(q ? `#/?${new URLSearchParams({ q })}` : "#/");
 };
+addEventListener("click", ({ target }) => {
+  if (target.closest("a")?.getAttribute("href") === location.hash) route();
+});
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input")) return;
   event.preventDefault();

@@ -2,11 +2,16 @@
 
 import { address, call, frameAddress, pause } from "./api.js";
 import { boxLayer } from "./boxes.js";
-import { checkbox, el } from "./dom.js";
+import { checkbox, el, fill, retry } from "./dom.js";
 import { clock, percent } from "./words.js";
 
 const POLL_MS = 400;
 const STILL_SIDE = 1280;
+
+// A click leaves the focus on a control too, but only someone who tabbed there means to press it.
+let isTabbing = false;
+addEventListener("keydown", ({ key }) => void (isTabbing ||= key === "Tab"));
+addEventListener("pointerdown", () => void (isTabbing = false));
 
 export function playerPanel(scene, signal) {
   const { clip } = scene;
@@ -51,6 +56,7 @@ export function playerPanel(scene, signal) {
 
   async function load(copy) {
     const url = (name) => address(["clips", clip.id, name], { copy });
+    const fail = (text) => fill(notice, text, " ", retry(load.bind(null, copy)));
     try {
       for (let job; !signal.aborted && (job = await call(url("playback"), "POST"));) {
         notice.textContent = `Converting for playback, ${percent(job.progress)}. You can seek meanwhile.`;
@@ -59,13 +65,12 @@ export function playerPanel(scene, signal) {
         await pause(POLL_MS);
       }
     } catch (error) {
-      notice.textContent = error.message;
+      fail(error.message);
       return;
     }
     if (signal.aborted) return;
     video.onerror = () => {
-      if (copy)
-        notice.textContent = "The video stopped. Check that sgraph serve runs, then reload.";
+      if (copy) fail("The video stopped. Check that sgraph serve runs.");
       else load(true);
     };
     video.onloadedmetadata = () => {
@@ -152,9 +157,9 @@ function shortcut(event, scene, toggle) {
   if (target.matches("select, input:not([type=range], [type=checkbox])")) return;
   const far = event.shiftKey ? 10 : 1;
   const step_s = { ArrowLeft: -far, ArrowRight: far, ",": -0.1, ".": 0.1 }[key];
+  const presses = isTabbing && target.matches("button, summary, [type=checkbox]");
   if (step_s) scene.seek(scene.time_s + step_s);
-  else if (key === "k" || (key === " " && !target.matches("button, summary, [type=checkbox]")))
-    toggle();
+  else if (key === "k" || (key === " " && !presses)) toggle();
   else return;
   event.preventDefault();
 }

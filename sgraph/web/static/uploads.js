@@ -1,10 +1,17 @@
 // Adding videos, by button or by dropping them anywhere, and following their progress.
 
-import { UNREACHABLE, address, call, pause, problem, settings } from "./api.js";
+import { UNREACHABLE, address, call, isRefusal, pause, problem, settings } from "./api.js";
 import { el, fill } from "./dom.js";
 import { percent } from "./words.js";
 
 const POLL_MS = 700;
+const OUTCOMES = {
+  added: "Added.",
+  known: "This video is here already, so nothing was changed.",
+  restored: "Its graph was here already, and now has its video again.",
+};
+// Chromium offers a dragged picture as a file, so a drag that starts on the page is marked.
+const OWN_DRAG = "application/x-sgraph";
 const list = document.querySelector("#uploads");
 const picker = document.querySelector("#files");
 const curtain = document.querySelector("#drop");
@@ -12,22 +19,32 @@ const curtain = document.querySelector("#drop");
 export const chooseFiles = () => picker.click();
 
 export function watchUploads(onAdded) {
-  const add = async (files) => {
-    for (const file of files) await send(file, onAdded);
-  };
+  let [queue, unsent] = [Promise.resolve(), 0];
+  function add(files) {
+    for (const file of files) {
+      const row = addRow(file.name);
+      row.show("Waiting to be copied");
+      unsent += 1;
+      queue = queue.then(() => send(file, row, onAdded)).finally(() => (unsent -= 1));
+    }
+  }
+  addEventListener("beforeunload", (event) => unsent && event.preventDefault());
   document.querySelector("#add").onclick = chooseFiles;
   picker.onchange = () => {
     add([...picker.files]);
     picker.value = "";
   };
+  const bringsFiles = ({ dataTransfer: { types } }) =>
+    types.includes("Files") && !types.includes(OWN_DRAG);
+  addEventListener("dragstart", ({ dataTransfer }) => dataTransfer.setData(OWN_DRAG, "1"));
   addEventListener("dragover", (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
+    if (!bringsFiles(event)) return;
     event.preventDefault();
     curtain.hidden = false;
   });
   curtain.ondragleave = () => (curtain.hidden = true);
   addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return;
+    if (!bringsFiles(event)) return;
     event.preventDefault();
     curtain.hidden = true;
     add([...event.dataTransfer.files]);
@@ -43,6 +60,8 @@ function addRow(name) {
   const node = el("div.upload", {}, el("b", {}, name), bar, state, close);
   const row = {
     node,
+    isStopped: false,
+    onclose: () => node.remove(),
     show(text, share) {
       if (state.textContent !== text) state.textContent = text;
       if (share) bar.value = share;
@@ -53,25 +72,26 @@ function addRow(name) {
       bar.remove();
       fill(state, content);
       close.textContent = "Close";
+      close.disabled = false;
     },
   };
   close.onclick = () => {
-    node.remove();
-    row.onclose?.();
+    row.isStopped = close.disabled = true;
+    row.onclose();
   };
   list.append(node);
   return row;
 }
 
-async function send(file, onAdded) {
-  const row = addRow(file.name);
+async function send(file, row, onAdded) {
   try {
     const limit = (await settings()).max_upload_bytes;
     if (file.size > limit) {
       throw new Error(`Over the limit of ${limit / 2 ** 20} MiB. Add it with sgraph ingest.`);
     }
-    follow(await post(file, row), row, onAdded);
+    if (!row.isStopped) follow(await post(file, row), row, onAdded);
   } catch (error) {
+    row.onclose = () => row.node.remove();
     row.end("failed", error.message);
   }
 }
@@ -89,27 +109,54 @@ function post(file, row) {
         : reject(problem(request.response, request.status));
     request.onerror = request.onabort = () =>
       reject(new Error(`If that was a folder, drop the files in it. Otherwise: ${UNREACHABLE}`));
-    row.onclose = () => request.abort();
+    row.onclose = () => {
+      request.abort();
+      row.node.remove();
+    };
+    // Once the server has the whole file, only stopping its job stops it.
+    request.upload.onload = () => (row.onclose = () => row.show("Stopping…"));
     request.send(file);
   });
 }
 
+/** A row goes only when the server has heard of its Stop, so a failed call is made again. */
 async function follow(job, row, onAdded) {
-  const url = address(["uploads", job.id]);
-  row.onclose = () => call(url, "DELETE").catch(console.warn);
-  try {
-    while (job.status === "waiting" || job.status === "running") {
-      const running = job.progress ? `Watching, ${percent(job.progress)}` : "Starting the model…";
-      row.show(job.status === "waiting" ? "Waiting its turn" : running, job.progress);
-      await pause(POLL_MS);
-      if (!row.node.isConnected) return;
-      job = await call(url);
+  const url = (values) => address(["uploads", job.id], values);
+  let wake = () => {};
+  row.onclose = () => {
+    row.show("Stopping…");
+    wake();
+  };
+  for (let trouble = null; row.isStopped || ["waiting", "running"].includes(job.status);) {
+    row.show(trouble ?? doing(job), job.progress);
+    if (trouble || !row.isStopped)
+      await Promise.race([pause(POLL_MS), new Promise((resolve) => (wake = resolve))]);
+    try {
+      if (row.isStopped) {
+        // The job may have ended since the last poll.
+        await call(url({ undo: true }), "DELETE");
+        return row.node.remove();
+      }
+      [job, trouble] = [await call(url()), null];
+    } catch (error) {
+      trouble = "The server does not answer. Still trying…";
+      if (!isRefusal(error)) continue;
+      job = { ...job, error: error.message };
+      break;
     }
-    if (job.error) throw new Error(job.error);
-    const href = `#/clip/${encodeURIComponent(job.clip)}`;
-    row.end("done", "Added. ", el("a", { href, onclick: () => row.node.remove() }, "Open it"));
-    onAdded();
-  } catch (error) {
-    row.end("failed", error.message);
   }
+  row.onclose = () => {
+    row.node.remove();
+    call(url(), "DELETE").catch(console.warn);
+  };
+  if (job.error) return row.end("failed", job.error);
+  const href = `#/clip/${encodeURIComponent(job.clip)}`;
+  const open = el("a", { href, onclick: () => row.node.remove() }, "Open it");
+  row.end("done", OUTCOMES[job.outcome], " ", open);
+  onAdded();
+}
+
+function doing({ status, progress }) {
+  if (status === "waiting") return "Waiting its turn";
+  return progress ? `Watching, ${percent(progress)}` : "Starting the model…";
 }
