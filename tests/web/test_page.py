@@ -113,7 +113,7 @@ def test_space_plays_after_a_click_and_presses_after_tab(page, api, corpus, hall
 def test_the_page_and_its_report_write_a_moment_alike(page, api, corpus, tmp_path):
     facts = [fact("p", "walking", None, 0, 3.25), fact("p", "lying", None, 3.25, 6)]
     add_clip(corpus, tmp_path, "dated", facts=facts, recorded_at="2026-03-01T22:15:56.5+09:00")
-    moment = "2026-03-01 09:45:59-03:30"
+    moment = "2026-03-01 09:45:59 UTC-03:30"
     page.goto(api.link)
     row = page.locator(".event-row", has_text="Fall")
     expect(row).to_contain_text(moment)

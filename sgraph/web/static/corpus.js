@@ -79,8 +79,8 @@ function eventList(events) {
         "span",
         {},
         el("b", {}, titled(event.kind), " ", verdictTag(event)),
-        el("small", {}, event.clip.clip),
-        el("small", {}, joined(date(event.at) ?? clock(event.start_s), percent(event.confidence))),
+        el("small", {}, joined(event.clip.clip, percent(event.confidence))),
+        el("small", {}, date(event.at) ?? clock(event.start_s)),
       ),
     );
   const filters = new Map([

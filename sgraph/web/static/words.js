@@ -24,13 +24,13 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 /** How many minutes the browser's zone is ahead of UTC at a moment. */
 export const utcOffset = (moment) => -Math.round(new Date(moment).getTimezoneOffset());
 
-/** As a report writes it: 2026-03-01 22:15:04+01:00. */
+/** As a report writes it: 2026-03-01 22:15:04 UTC+01:00. */
 export function date(iso) {
   if (!iso) return null;
   const ahead = utcOffset(iso);
   const local = new Date(Date.parse(iso) + ahead * 60_000).toISOString();
   const zone = `${ahead < 0 ? "-" : "+"}${pad(Math.abs(ahead) / 60)}:${pad(Math.abs(ahead) % 60)}`;
-  return local.replace("T", " ").replace(/\.\d+Z/, zone);
+  return local.replace("T", " ").replace(/\.\d+Z/, ` UTC${zone}`);
 }
 
 export const deed = (fact, name) =>
