@@ -30,7 +30,9 @@ def vtt_text(graph: Graph) -> str:
 def _cue(start_s: float, end_s: float, text: str) -> str:
     start_ms, end_ms = round(start_s * 1000), round(end_s * 1000)
     end_ms = end_ms if end_ms > start_ms else start_ms + _INSTANT_MS
-    line = html.escape(" ".join(text.replace("_", " ").split()), quote=False)
+    # WebVTT cannot hold a NUL: its parsers read one as U+FFFD, and programs in C as the end.
+    words = text.replace("_", " ").replace("\0", "\ufffd").split()
+    line = html.escape(" ".join(words), quote=False)
     return f"{_stamp(start_ms)} --> {_stamp(end_ms)}\n{line}\n"
 
 

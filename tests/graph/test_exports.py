@@ -62,9 +62,11 @@ def test_any_text_stays_text_in_every_format(text, time_s):
     assert not any(cell.lstrip().startswith(("=", "+", "-", "@")) for cell in row)
     parsed = networkx.parse_graphml(export_graph(graph, "graphml"))
     assert (len(parsed), parsed.number_of_edges()) == (1, 1)
-    (cue,) = webvtt.from_string(export_graph(graph, "vtt"))
-    assert cue.start < cue.end
-    assert html.unescape(cue.text).split() == f"{text} {text} x".replace("_", " ").split()
+    subtitles = export_graph(graph, "vtt")
+    (cue,) = webvtt.from_string(subtitles)
+    assert cue.start < cue.end and "\0" not in subtitles
+    shown = f"{text} {text} x".replace("_", " ").replace("\0", "\N{REPLACEMENT CHARACTER}")
+    assert html.unescape(cue.text).split() == shown.split()
 
 
 def test_names_tell_two_of_a_kind_apart():
