@@ -1,7 +1,7 @@
 """When and by which camera a file says it was recorded."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 
 # An unset clock counts from 1904, 1970 or 1980. Digital cameras came later.
 FIRST_REAL_YEAR = 1990
@@ -14,15 +14,22 @@ _CAMERA_TAGS = (
 )
 
 
-def recorded_at(tags: Mapping[str, str]) -> datetime | None:
-    """Tags are in lower case. A time without a zone is in UTC, as MP4 and Matroska define it."""
+def recorded_at(tags: Mapping[str, str], duration_s: float = 0) -> datetime | None:
+    """When the recording began. Tags are in lower case.
+
+    FFmpeg marks UTC where a format defines it, as MP4 and Matroska do. A time without a zone, such
+    as an AVI's, is from the camera's own clock, and is read in this machine's zone.
+    """
     for tag in _TIME_TAGS:
         try:
             time = datetime.fromisoformat(tags.get(tag, ""))
-        except ValueError:
+            if time.year < FIRST_REAL_YEAR:
+                continue
+            time = time if time.tzinfo else time.astimezone()
+        except (ValueError, OverflowError, OSError):
             continue
-        if time.year >= FIRST_REAL_YEAR:
-            return time if time.tzinfo else time.replace(tzinfo=UTC)
+        # Android's recorder reads the clock as it closes the file.
+        return time - timedelta(seconds=duration_s if "com.android.version" in tags else 0)
     return None
 
 

@@ -3,6 +3,7 @@
 import os
 from array import array
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from sgraph.errors import VideoError
 from sgraph.video import limits, metadata
 from sgraph.video.decoding import decode_packet
 from sgraph.video.files import check_readable
+from sgraph.video.frame_rate import DEFAULT_FPS, assumed_fps
 from sgraph.video.packets import Packets, is_stamped_in_decoding_order, open_container
 from sgraph.video.pictures import QUARTER_TURNS, upright_turn
 from sgraph.video.stills import open_still
@@ -53,14 +55,16 @@ def open_video(path: str | os.PathLike[str]) -> Video:
         width, height = max(1, round(first.width * aspect)), first.height
         limits.check_size(path, width, height, limits.MAX_VIDEO_PIXELS)
         tags = {key.lower(): text for key, text in (stream.metadata | container.metadata).items()}
-        index = stream.index
+        index, fps = stream.index, assumed_fps(path, stream)
     with open_container(path) as container:
         stream = next(stream for stream in container.streams.video if stream.index == index)
-        scan = _scan(path, stream, first)
+        scan = _scan(path, stream, first, fps or DEFAULT_FPS)
         notes = _shortfall(path, stream, scan) + _holes(scan.track)
+    if fps:
+        notes += (f"its header gives no frame rate, so {float(fps):.4g} a second was assumed",)
     if scan.track.turn in QUARTER_TURNS:
         width, height = height, width
-    recorded_at, camera = metadata.recorded_at(tags), metadata.camera(tags)
+    recorded_at, camera = metadata.recorded_at(tags, scan.duration_s), metadata.camera(tags)
     return Video(path, width, height, scan.duration_s, recorded_at, camera, notes, scan.track)
 
 
@@ -91,9 +95,11 @@ def _first_frame(path: Path, stream: VideoStream) -> VideoFrame:
     )
 
 
-def _scan(path: Path, stream: VideoStream, first: VideoFrame) -> _Scan:
+def _scan(path: Path, stream: VideoStream, first: VideoFrame, fps: Fraction) -> _Scan:
+    """`fps` takes the place of FFmpeg's default, in a file that gives no rate."""
     assert stream.time_base is not None
-    max_span = int(limits.MAX_DURATION_S / stream.time_base)
+    time_base = stream.time_base * DEFAULT_FPS / fps
+    max_span = int(limits.MAX_DURATION_S / time_base)
     shown, keyframes = array("q"), array("q")
     start = last = first.pts or 0
     last_duration, torn = 0, False
@@ -117,7 +123,7 @@ def _scan(path: Path, stream: VideoStream, first: VideoFrame) -> _Scan:
         last_duration = stamps[-1] - stamps[-2]
     track = Track(
         stream.index,
-        stream.time_base,
+        time_base,
         stamps,
         array("q", sorted(keyframes)),
         # Most packets of a program stream have no time, and FFmpeg guesses badly after a seek.

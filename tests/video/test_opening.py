@@ -2,6 +2,7 @@ import os
 import pickle
 import random
 import re
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -139,6 +140,63 @@ def test_a_file_that_vanishes_after_opening(tmp_path):
 def test_metadata(tmp_path, name, tags, recorded_at, camera):
     video = open_video(write_video(tmp_path / name, numbered(2), metadata=tags))
     assert (video.recorded_at, video.camera) == (recorded_at, camera)
+
+
+@pytest.fixture
+def in_new_york():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_an_avi_has_local_time_and_an_mp4_utc(tmp_path, in_new_york):
+    path = write_video(tmp_path / "a.avi", numbered(2), codec="mpeg4")
+    data, stamp = path.read_bytes(), b"Wed May 01 12:30:00 2024\n\0"
+    # The header's padding makes room for the chunk.
+    at = data.index(b"JUNK")
+    left = int.from_bytes(data[at + 4 : at + 8], "little") - len(stamp) - 8
+    chunks = (
+        b"IDIT" + len(stamp).to_bytes(4, "little") + stamp + b"JUNK" + left.to_bytes(4, "little")
+    )
+    path.write_bytes(data[:at] + chunks + data[at + len(chunks) :])
+    assert open_video(path).recorded_at == datetime(2024, 5, 1, 16, 30, tzinfo=UTC)
+    tags = {"creation_time": "2024-05-01T12:30:00Z"}
+    video = open_video(write_video(tmp_path / "a.mp4", numbered(2), metadata=tags))
+    assert video.recorded_at == datetime(2024, 5, 1, 12, 30, tzinfo=UTC)
+
+
+def test_android_stamps_the_end_of_a_recording(tmp_path):
+    tags = {"creation_time": "2024-05-01T12:30:05Z", "com.android.version": "14"}
+    flags = {"movflags": "use_metadata_tags"}
+    path = write_video(tmp_path / "a.mp4", numbered(50), metadata=tags, container_options=flags)
+    assert open_video(path).recorded_at == datetime(2024, 5, 1, 12, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "fps"),
+    [
+        ("a.avi", "mpeg4", 15),
+        ("a.avi", "libx264", 15),
+        ("a.avi", "mjpeg", 25),
+        ("a.mjpeg", "mjpeg", 25),
+    ],
+)
+def test_a_file_with_no_frame_rate_takes_its_codecs_or_25_and_says_so(tmp_path, name, codec, fps):
+    colours = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+    path = write_video(tmp_path / name, numbered(75), 15, codec=codec, pix_fmt=colours)
+    if path.suffix == ".avi":
+        data = bytearray(path.read_bytes())
+        for chunk, offset in ((b"strh", 32), (b"avih", 8)):
+            assert open_video(path).notes == ()
+            at = data.index(chunk) + offset
+            data[at : at + 4] = bytes(4)
+            path.write_bytes(data)
+    video = open_video(path)
+    assert video.notes == (f"its header gives no frame rate, so {fps} a second was assumed",)
+    assert video.duration_s == pytest.approx(75 / fps)
+    assert [number_of(frame.image) for frame in frames_at(video, [0, 2.8])] == [0, round(2.8 * fps)]
 
 
 @pytest.mark.parametrize("name", ["a%d.jpg", "a.png", "a.webp", "a.tiff"])

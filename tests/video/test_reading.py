@@ -53,7 +53,9 @@ def ten_seconds(tmp_path_factory):
 @pytest.mark.parametrize("name", KINDS)
 def test_every_kind_of_file_gives_the_exact_frame(tmp_path, name):
     video = open_video(write_video(tmp_path / name, numbered(COUNT), FPS, **KINDS[name]))
-    assert (video.duration_s, video.notes) == (pytest.approx(COUNT / FPS), ())
+    assert video.duration_s == pytest.approx(COUNT / FPS)
+    # Motion JPEG has no frame rate, which is noted.
+    assert len(video.notes) == name.endswith(".mjpeg")
     assert numbers(read(video, f"fps:{FPS}")) == list(range(COUNT))
     rng = random.Random(0)
     for count in (1, 1, 1, 2, 3, 5, 40):
