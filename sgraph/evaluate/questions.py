@@ -93,7 +93,7 @@ def _annotated(records: Sequence[Record], path: Path) -> list[Record]:
 def _ids(records: Sequence[Record]) -> list[str]:
     ids = [record.text(*_ID) or str(number) for number, record in enumerate(records, 1)]
     # NExT-QA numbers the questions of each video from 0, and its own scripts join the two.
-    if {"qid", "frame_count"} <= records[0].fields.keys() or len(set(ids)) < len(ids):
+    if _is_next_qa(records[0]) or len(set(ids)) < len(ids):
         videos = (record.text(*_VIDEO) for record in records)
         ids = [f"{video}_{id_}" if video else id_ for video, id_ in zip(videos, ids, strict=True)]
     counts = Counter(ids)
@@ -114,16 +114,27 @@ def _item(record: Record, id_: str, classes: Classes | None) -> Item:
     answers, votes = _answers(record)
     if choices and len(answers) > 1:
         raise record.fault("a question with choices has one right answer; remove the others")
-    star = _STAR_ID.fullmatch(id_)
     return Item(
         id=id_,
         video=record.text(*_VIDEO),
-        type=record.text(*_TYPE) or (star[1] if star else None),
+        type=_type(record, id_),
         question=Question(text=text, choices=choices, window=window),
         answers=answers,
         votes=votes,
         graph=situation_graph(record, id_, window, classes) if classes else None,
     )
+
+
+def _is_next_qa(record: Record) -> bool:
+    return {"qid", "frame_count"} <= record.fields.keys()
+
+
+def _type(record: Record, id_: str) -> str | None:
+    given, star = record.text(*_TYPE), _STAR_ID.fullmatch(id_)
+    # NExT-QA's own script counts "previous" and "next" as one type.
+    if given == "TP" and _is_next_qa(record):
+        return "TN"
+    return given or (star[1] if star else None)
 
 
 def _answers(record: Record) -> tuple[tuple[str, ...], tuple[str, ...]]:

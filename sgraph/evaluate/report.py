@@ -1,7 +1,7 @@
 """From predictions to the figures of a run."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
@@ -14,6 +14,11 @@ from sgraph.evaluate.measures import Calibration, Comparison, Latency, Rate, rat
 from sgraph.graph import Frozen
 
 UNTYPED = "other"
+NEXT_QA_TOTALS = {
+    "causal": ("CW", "CH"),
+    "temporal": ("TN", "TC"),
+    "descriptive": ("DC", "DL", "DO"),
+}
 Outcomes = Sequence[tuple[Item, Prediction]]
 
 
@@ -39,6 +44,8 @@ class ArmReport(Frozen):
     cached: int
     accuracy: Rate | None
     by_type: dict[str, Rate | None]
+    totals: dict[str, Rate | None] = Field(default_factory=dict)
+    """Over groups of types, where the benchmark defines some."""
     open: OpenScores | None
     asking: Latency | None
     ingest_s: float | None
@@ -117,6 +124,7 @@ def _arm_report(arm: Arm, outcomes: Outcomes) -> ArmReport:
         cached=sum(p.cached for p in predictions),
         accuracy=rate(bool(p.correct) for p in scored),
         by_type={name: rate(types[name]) for name in sorted(types)},
+        totals=_totals(types),
         open=_open_scores([(item, p) for item, p in outcomes if not item.question.choices]),
         asking=measures.latency([p.seconds for p in predictions if p.seconds is not None]),
         ingest_s=sum(ingests) if ingests else None,
@@ -125,6 +133,17 @@ def _arm_report(arm: Arm, outcomes: Outcomes) -> ArmReport:
             [(p.confidence, bool(p.correct)) for p in scored if p.confidence is not None]
         ),
     )
+
+
+def _totals(types: Mapping[str, list[bool]]) -> dict[str, Rate | None]:
+    groups = {
+        name: [correct for member in members for correct in types.get(member, ())]
+        for name, members in NEXT_QA_TOTALS.items()
+    }
+    totals = {name: rate(outcomes) for name, outcomes in groups.items() if outcomes}
+    is_next_qa = sum(map(len, groups.values())) == sum(map(len, types.values()))
+    # The total of a lone group is the overall accuracy.
+    return totals if is_next_qa and len(totals) > 1 else {}
 
 
 def _open_scores(outcomes: Outcomes) -> OpenScores | None:

@@ -78,6 +78,7 @@ def _accuracy(report: Report) -> Iterator[Table]:
     for start in range(0, len(report.arms), ARMS_IN_A_TABLE):
         arms = report.arms[start : start + ARMS_IN_A_TABLE]
         rates = [(name, [arm.by_type[name] for arm in arms]) for name in arms[0].by_type]
+        rates += [(name, [arm.totals[name] for arm in arms]) for name in arms[0].totals]
         rates.append(("all", [arm.accuracy for arm in arms]))
         rows = [[printable(n), str(r[0].total), *map(_rate, r)] for n, r in rates if r[0]]
         if rows and report.failed:

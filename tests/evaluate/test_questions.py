@@ -8,7 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sgraph.errors import FormatError
+from sgraph.evaluate.items import Arm, Prediction
 from sgraph.evaluate.questions import read_questions
+from sgraph.evaluate.report import summarise
+from sgraph.evaluate.tables import tables
 
 CLEAN = """id,video,question,a,b,c,answer,start,end,type
 q1,kitchen,"What, if anything, is held?",cup,pan,phone,pan,1.5,75,what
@@ -153,6 +156,29 @@ def test_next_qa(read, answer):
     header = "video,frame_count,width,height,question,answer,qid,type,a0,a1,a2,a3,a4"
     (item,) = read(f"{header}\n4010,369,640,480,what did he do,{answer},6,CH,sit,run,wave,1,hop\n")
     assert (item.id, item.video, item.type, item.choice) == ("4010_6", "4010", "CH", 2)
+
+
+def test_next_qa_is_totalled_as_by_its_own_script(read):
+    right = {"CW": 1, "CH": 0, "TN": 1, "TP": 0, "TC": 1, "DL": 1}
+    rows = [f"7,99,why,0,{qid},{kind},sit,run" for qid, kind in enumerate(right)]
+    items = read("\n".join(["video,frame_count,question,answer,qid,type,a0,a1", *rows]))
+    predictions = [
+        Prediction(question_id=item.id, mode="blind", arm="blind", type=item.type, correct=correct)
+        for item, correct in zip(items, right.values(), strict=True)
+    ]
+    report = summarise("val.csv", "model", items, [Arm(name="blind", mode="blind")], predictions)
+    assert {name: (n, rate.split()[0]) for name, n, rate in tables(report)[0].rows} == {
+        "CH": ("1", "0.0"),
+        "CW": ("1", "100.0"),
+        "DL": ("1", "100.0"),
+        "TC": ("1", "100.0"),
+        "TN": ("2", "50.0"),
+        "causal": ("2", "50.0"),
+        "temporal": ("3", "66.7"),
+        "descriptive": ("1", "100.0"),
+        "all": ("6", "66.7"),
+    }
+    assert read("question,type\nWho?,TP")[0].type == "TP"
 
 
 def test_vqa_finds_its_annotations(read, tmp_path):
