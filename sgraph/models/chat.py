@@ -33,7 +33,7 @@ class Chat:
         self._spelled = lru_cache(maxsize=4096)(lambda text: self._encode(self._defuse(text)))
 
     def tokens(self, prompt: Prompt) -> list[int]:
-        parts = tuple(part if isinstance(part, str) else None for part in prompt.parts)
+        parts = tuple(part if isinstance(part, str) else None for part in prompt.joined_parts())
         return self._tokens(parts, prompt.opening)
 
     def continuation(self, prompt: Prompt, text: str) -> list[int]:

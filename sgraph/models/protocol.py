@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
 CHOOSE = "Answer with the letter."
 """Ends a prompt whose options are letters. A server is always told so, and only once."""
+UNRATED = 0.75
+"""The confidence of every reply from a server that gives no probabilities: likely, never sure."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,14 @@ class Prompt:
     def __str__(self) -> str:
         text = "".join(part if isinstance(part, str) else "<image>" for part in self.parts)
         return f"{text}\n{self.opening}".rstrip()
+
+    def joined_parts(self) -> list[str | Image]:
+        """Adjacent texts as one. Gemma's template trims each, which would run them together."""
+        joined: list[str | Image] = []
+        for is_text, run in groupby(self.parts, lambda part: isinstance(part, str)):
+            parts = list(run)
+            joined += ["".join(map(str, parts))] if is_text else parts
+        return joined
 
 
 class Reply(NamedTuple):

@@ -1,5 +1,7 @@
 """A vision-language model behind an OpenAI-compatible server: vLLM, Ollama or llama.cpp."""
 
+import logging
+import re
 import statistics
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -7,11 +9,14 @@ from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from sgraph.errors import ModelError
-from sgraph.models.protocol import Prompt, Reply
+from sgraph.models.protocol import UNRATED, Prompt, Reply
 from sgraph.models.server_address import Address
 from sgraph.models.server_chat import Listing, Response, messages
-from sgraph.models.server_letters import answering_token, lettered, probability, shares
-from sgraph.models.server_link import Link
+from sgraph.models.server_context import ContextCheck
+from sgraph.models.server_letters import letter_shares, lettered, probability
+from sgraph.models.server_link import BadRequest, Link
+
+log = logging.getLogger(__name__)
 
 _REQUESTS_AT_ONCE = 8
 # The most that vLLM and Ollama allow.
@@ -19,9 +24,13 @@ _TOP_TOKENS = 20
 # Room for "The correct answer is **B**.", and for the same in JSON.
 _LETTER_TOKENS = 10
 _JSON_LETTER_TOKENS = 32
-# Ollama's smallest default context is 2,048 tokens, and it may cut a prompt to half of that.
-_SURELY_WHOLE_TOKENS = 1000
-_PADDING = "\n1 2 3 4"
+# Extra room for a model whose thinking cannot be turned off.
+_THINKING_TOKENS = 2048
+# Ollama reads the first, and llama.cpp and vLLM the second. Some servers refuse one or both.
+_EFFORT = {"reasoning_effort": "none"}
+_TEMPLATE = {"chat_template_kwargs": {"enable_thinking": False}}
+_THINKING_OFF: tuple[Mapping[str, Any], ...] = ({**_EFFORT, **_TEMPLATE}, _TEMPLATE, _EFFORT, {})
+_ABOUT_THINKING = re.compile(r"reasoning|think|chat_template_kwargs", re.IGNORECASE)
 
 
 @cache
@@ -37,6 +46,9 @@ class ServerModel:
         self._link = Link(address.url)
         self._address = _settle(address, self._link)
         self.name = str(self._address)
+        self._context = ContextCheck(lambda prompt: self._post(prompt, 1).prompt_tokens)
+        self._thinking_off = _THINKING_OFF
+        self._thinking_tokens = 0
 
     def generate(
         self, prompts: Sequence[Prompt], max_tokens: int, schema: Mapping[str, Any] | None = None
@@ -55,8 +67,8 @@ class ServerModel:
         }
         for max_tokens, schema in ((_LETTER_TOKENS, None), (_JSON_LETTER_TOKENS, only_a_letter)):
             response = self._chat(asked, max_tokens, schema, top_logprobs=_TOP_TOKENS)
-            if token := answering_token(response.tokens, letters, response.finished):
-                return shares(token, letters)
+            if shares := letter_shares(response, letters):
+                return shares
         raise ModelError(
             f"{self.name} named none of the options; use an instruction-tuned model with thinking "
             "off, on a server that takes JSON schemas"
@@ -75,7 +87,8 @@ class ServerModel:
                 "off if the model has it"
             )
         text = response.text.removeprefix(prompt.opening).strip()
-        confidence = statistics.geometric_mean(map(probability, response.tokens))
+        tokens = response.tokens
+        confidence = statistics.geometric_mean(map(probability, tokens)) if tokens else UNRATED
         return Reply(text, confidence, cut_off=not response.finished)
 
     def _chat(
@@ -84,16 +97,18 @@ class ServerModel:
         if schema:
             form = {"name": "reply", "schema": dict(schema)}
             settings["response_format"] = {"type": "json_schema", "json_schema": form}
-        response = self._post(prompt, max_tokens, **settings)
-        if self._was_cut(prompt, response.prompt_tokens):
+        room = self._thinking_tokens
+        response = self._post(prompt, max_tokens + room, **settings)
+        if response.has_thought and not response.finished and not room:
+            self._thinking_tokens = _THINKING_TOKENS
+            response = self._post(prompt, max_tokens + _THINKING_TOKENS, **settings)
+        if self._context.was_cut(prompt, response.prompt_tokens):
             raise ModelError(
                 f"{self.name} cut the prompt to {response.prompt_tokens} tokens; give the server a "
                 "longer context (OLLAMA_CONTEXT_LENGTH for Ollama), or use fewer frames or examples"
             )
         if response.text and not response.tokens:
-            raise ModelError(
-                f"{self.name} gave no log-probabilities, which confidences need; update the server"
-            )
+            _warn_unrated(self.name)
         return response
 
     def _post(self, prompt: Prompt, max_tokens: int, **settings: Any) -> Response:
@@ -105,19 +120,26 @@ class ServerModel:
             "logprobs": True,
             "top_logprobs": 1,
         }
-        return self._link.request("chat/completions", Response, body | settings)
+        ways = self._thinking_off
+        while True:
+            try:
+                return self._link.request(
+                    "chat/completions", Response, body | settings | {**ways[0]}
+                )
+            except BadRequest as refusal:
+                if not (ways[0] and _ABOUT_THINKING.search(str(refusal))):
+                    raise
+                self._thinking_off = ways = ways[1:]
 
-    def _was_cut(self, prompt: Prompt, count: int | None) -> bool:
-        """Ollama cuts a prompt without saying so, and no tokenizer is at hand to count it here."""
-        if not count:
-            return False
-        if count < sum(len(part.split()) if isinstance(part, str) else 1 for part in prompt.parts):
-            return True
-        if count < _SURELY_WHOLE_TOKENS:
-            return False
-        # A prompt that was read whole grows when words are added. A cut one does not.
-        padded = self._post(Prompt((*prompt.parts, _PADDING)), 1)
-        return (padded.prompt_tokens or 0) <= count
+
+@cache
+def _warn_unrated(name: str) -> None:
+    log.warning(
+        "%s gives no log-probabilities, so each of its replies counts as %s sure. For measured "
+        "confidences, serve the model with llama.cpp, Ollama or vLLM",
+        name,
+        f"{UNRATED:.0%}",
+    )
 
 
 def _settle(address: Address, link: Link) -> Address:

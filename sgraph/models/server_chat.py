@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from itertools import accumulate
 from typing import Any
 
 from PIL.Image import Image
@@ -12,6 +13,9 @@ from sgraph.models.protocol import Prompt
 
 _JPEG_QUALITY = 95
 _CONTROL_TOKEN = re.compile(r"<(?=[^\s<>]+>)")
+# Where a server does not take thinking out of the reply: Qwen's tags, and Gemma 4's. A template
+# may have opened the thought itself, and a thought that was cut off is never closed.
+_THOUGHT = re.compile(r".*(?:</think>|<channel\|>)|\s*(?:<think>|<\|channel>).*", re.DOTALL)
 
 
 class _Listed(BaseModel):
@@ -39,6 +43,9 @@ class _Tokens(BaseModel):
 
 class _Message(BaseModel):
     content: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    """llama.cpp's name for `reasoning`."""
 
 
 class _Choice(BaseModel):
@@ -57,7 +64,15 @@ class Response(BaseModel):
 
     @property
     def text(self) -> str:
-        return (self.choices[0].message.content or "").strip()
+        """The reply, without any thinking."""
+        content = self.choices[0].message.content or ""
+        return content[thought.end() if (thought := _THOUGHT.match(content)) else 0 :].strip()
+
+    @property
+    def has_thought(self) -> bool:
+        message = self.choices[0].message
+        inline = _THOUGHT.match(message.content or "")
+        return bool(message.reasoning or message.reasoning_content or inline)
 
     @property
     def finished(self) -> bool:
@@ -65,7 +80,16 @@ class Response(BaseModel):
 
     @property
     def tokens(self) -> list[Token]:
-        return (found.content or []) if (found := self.choices[0].logprobs) else []
+        """Those of `text`, or none if the server does not give them. It lists thinking too."""
+        tokens = (found.content or []) if (found := self.choices[0].logprobs) else []
+        if not self.text:
+            return []
+        start = "".join(token.token for token in tokens).rfind(self.text)
+        if start < 0:
+            # A token that holds part of a character has no spelling.
+            return [] if self.has_thought else tokens
+        ends = accumulate(len(token.token) for token in tokens)
+        return [token for token, end in zip(tokens, ends, strict=True) if end > start]
 
     @property
     def prompt_tokens(self) -> int | None:
@@ -74,20 +98,29 @@ class Response(BaseModel):
 
 def messages(prompt: Prompt) -> list[dict[str, Any]]:
     """The user's turn. Servers differ on whether a reply can be begun for the model."""
-    content: list[dict[str, Any]] = []
-    several = sum(not isinstance(part, str) for part in prompt.parts) > 1
+    content = [
+        # A label or question that spells a control token, such as <image>, stays text.
+        {"type": "text", "text": _CONTROL_TOKEN.sub("< ", part)}
+        if isinstance(part, str)
+        else {"type": "image_url", "image_url": {"url": _data_url(part)}}
+        for part in _numbered(prompt).joined_parts()
+    ]
+    return [{"role": "user", "content": content}]
+
+
+def _numbered(prompt: Prompt) -> Prompt:
+    """Ollama can blend images that have nothing between them."""
+    if sum(not isinstance(part, str) for part in prompt.parts) < 2:
+        return prompt
+    parts: list[str | Image] = []
     count = 0
     for part in prompt.parts:
-        if isinstance(part, str):
-            # A label or question that spells a control token, such as <image>, stays text.
-            content.append({"type": "text", "text": _CONTROL_TOKEN.sub("< ", part)})
-            continue
-        count += 1
-        if several:
-            # Ollama can blend images that have nothing between them.
-            content.append({"type": "text", "text": f"Image {count}:"})
-        content.append({"type": "image_url", "image_url": {"url": _data_url(part)}})
-    return [{"role": "user", "content": content}]
+        if not isinstance(part, str):
+            count += 1
+            follows_text = parts and isinstance(parts[-1], str)
+            parts.append(f"\nImage {count}:" if follows_text else f"Image {count}:")
+        parts.append(part)
+    return Prompt(tuple(parts))
 
 
 def _data_url(image: Image) -> str:

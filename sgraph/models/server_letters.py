@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from sgraph.errors import ModelError
-from sgraph.models.protocol import CHOOSE, Prompt
-from sgraph.models.server_chat import Alternative, Token
+from sgraph.models.protocol import CHOOSE, UNRATED, Prompt
+from sgraph.models.server_chat import Alternative, Response, Token
 
 _LETTER = re.compile(r"\W*([A-Z])\W*")
-_MORE_WORDS = re.compile(r"[ '\u2019]?\w")
+_MORE_WORDS = re.compile(r"(?! or | and )[ '\u2019]?\w")
+# In a reply that was cut off, a letter with other words before it may only be under discussion.
+_GIVES_ANSWER = re.compile(r"\W*|.*\banswer(?: is)?\W*", re.IGNORECASE | re.DOTALL)
 
 
 def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]:
@@ -33,15 +35,33 @@ def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]
     return Prompt((*prompt.parts, "\n".join(["", *lines, CHOOSE]))), letters
 
 
-def answering_token(tokens: Sequence[Token], letters: Sequence[str], whole: bool) -> Token | None:
-    """Where the reply gives a letter, as in "Answer: B." but not in "A man" or "I'm"."""
+def letter_shares(response: Response, letters: Sequence[str]) -> list[float] | None:
+    """None unless the reply gives one letter. Without probabilities, that letter is UNRATED."""
+    tokens = response.tokens
+    words = [Token(token=word, logprob=0) for word in re.findall(r"\w+|\W", response.text)]
+    token = _answering_token(tokens or words, letters, response.finished)
+    if token is None:
+        return None
+    if tokens or len(letters) == 1:
+        return shares(token, letters)
+    other = (1 - UNRATED) / (len(letters) - 1)
+    return [UNRATED if letter == _letter(token) else other for letter in letters]
+
+
+def _answering_token(tokens: Sequence[Token], letters: Sequence[str], whole: bool) -> Token | None:
+    """Where the reply gives a letter, as in "Answer: B." but not "A man", "I'm" or "A, B, C"."""
+    spelled = [token.token for token in tokens]
+    named = []
     for index, token in enumerate(tokens):
         if _letter(token) in letters:
-            rest = "".join(later.token for later in tokens[index + 1 :])
-            after = token.token.partition(_letter(token))[2] + rest
+            after = token.token.partition(_letter(token))[2] + "".join(spelled[index + 1 :])
             if (after or whole) and not _MORE_WORDS.match(after):
-                return token
-    return None
+                named.append(index)
+    if len({_letter(tokens[index]) for index in named}) != 1:
+        return None
+    return (
+        tokens[named[0]] if whole or _GIVES_ANSWER.fullmatch("".join(spelled[: named[0]])) else None
+    )
 
 
 def shares(token: Token, letters: Sequence[str]) -> list[float]:

@@ -27,6 +27,10 @@ _FEW_TRIES = 3
 _BUSY = (408, 429, 502, 503, 504)
 
 
+class BadRequest(ModelError):
+    """The server refused what the request holds."""
+
+
 class _Failure(ModelError):
     """One that may pass. With `lasting`, it is worth the whole of PATIENCE_S."""
 
@@ -91,7 +95,7 @@ class Link:
         if status in _BUSY or response.is_server_error:
             after = response.headers.get("Retry-After", "")
             raise _Failure(message, status in _BUSY, int(after) if after.isdecimal() else 0)
-        raise ModelError(message)
+        raise BadRequest(message) if status in (400, 422) else ModelError(message)
 
     def _quote(self, text: str) -> str:
         """Some servers repeat the key that they refuse."""

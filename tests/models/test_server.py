@@ -15,7 +15,7 @@ from scripted_server import completion, scripted, text_of
 from sgraph.errors import ModelError, UsageError
 from sgraph.models import server_link
 from sgraph.models.loading import load_model, model_name
-from sgraph.models.protocol import Prober, Prompt
+from sgraph.models.protocol import UNRATED, Prober, Prompt
 from sgraph.models.server import ServerModel
 from sgraph.models.server_chat import Token
 from sgraph.models.server_letters import shares
@@ -108,7 +108,6 @@ def test_an_empty_reply_is_asked_for_again_and_never_returned(server):
     [
         ({"choices": []}, "does not follow"),
         ("<html>", "does not follow"),
-        ({"choices": [{"message": {"content": "Hi"}}]}, "no log-probabilities"),
         ((400, {"error": "context exceeded"}, {}), "context exceeded"),
     ],
 )
@@ -134,6 +133,111 @@ def test_a_prompt_that_the_server_cut_is_refused(server, words, cut, kept):
                 call()
         else:
             assert call()
+
+
+def dropping_parts(body):
+    """Ollama drops parts from the front until it reckons that the rest fit in 4,096 tokens."""
+    words = [
+        len(p["text"].split()) if "text" in p else None for p in body["messages"][0]["content"]
+    ]
+    while len(words) > 1 and sum(768 if count is None else count for count in words) > 4096:
+        words.pop(0)
+    return completion("A", prompt_tokens=sum(64 if count is None else count for count in words))
+
+
+@pytest.mark.parametrize(("frames", "words"), [(6, 5), (5, 300), (20, 5)])
+def test_dropped_frames_are_noticed(server, frames, words):
+    server.script = [dropping_parts]
+    model, image = ServerModel(server.url), Image.new("RGB", (8, 8))
+    fitting = Prompt((*[image] * 5, "word " * 5))
+    assert model.score(fitting, "AB") and model.score(fitting, "AB")
+    assert len(server.bodies) == 3
+    with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH"):
+        model.score(Prompt((*[image] * frames, "word " * words)), "AB")
+
+
+def test_a_server_that_does_not_really_count_is_not_refused(server):
+    assert ServerModel(server.url).generate([Prompt((Image.new("RGB", (8, 8)),) * 5)], 5)
+
+
+def test_adjacent_texts_are_sent_as_one(server):
+    image = Image.new("RGB", (8, 8))
+    ServerModel(server.url).generate([Prompt(("See", image, image, "a <", "b>\n", "c"), "It")], 5)
+    texts = [part.get("text") for part in server.bodies[0]["messages"][0]["content"]]
+    assert texts == [
+        "See\nImage 1:",
+        None,
+        "Image 2:",
+        None,
+        "a < b>\nc\nBegin your reply with: It",
+    ]
+
+
+THOUGHT = ("The", " options", " are", {" A": 0.9, " B": 0.1}, ",", " B", ".", *[" Hmm"] * 40)
+
+
+def thinker(field):
+    """A model that always thinks. Its thought goes in `field`, or stays in the content."""
+
+    def reply(body):
+        steps = ("<think>", *THOUGHT, "</think>", "\n", {"B": 0.8, "A": 0.2})
+        finish = "stop" if len(steps) <= body["max_tokens"] else "length"
+        response = completion(*steps[: body["max_tokens"]], finish=finish)
+        message = response["choices"][0]["message"]
+        if field:
+            thought, _, text = message["content"].removeprefix("<think>").partition("</think>")
+            message |= {field: thought, "content": text}
+        return response
+
+    return reply
+
+
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content", None])
+def test_thinking_is_never_taken_for_the_answer(server, field):
+    server.script = [thinker(field)]
+    model = ServerModel(server.url)
+    assert model.score(HELLO, "AB") == pytest.approx([0.2, 0.8])
+    assert model.generate([HELLO], 5) == [("B", pytest.approx(0.8), False)]
+    assert len(server.bodies) == 3
+
+
+@pytest.mark.parametrize(
+    "refused", [(), ("reasoning_effort",), ("reasoning_effort", "chat_template_kwargs")]
+)
+def test_thinking_is_turned_off_in_every_way_that_the_server_takes(server, refused):
+    def reply(body):
+        unknown = [key for key in refused if key in body]
+        return (400, {"error": f"bad field {unknown[0]}"}, {}) if unknown else completion("Hi")
+
+    server.script = [reply]
+    assert ServerModel(server.url).generate([HELLO], 5)[0].text == "Hi"
+    ways = {"reasoning_effort": "none", "chat_template_kwargs": {"enable_thinking": False}}
+    for key, value in ways.items():
+        assert server.bodies[-1].get(key) == (None if key in refused else value)
+
+
+@pytest.mark.parametrize(
+    ("words", "finish"),
+    [
+        (("The", " options", " are", " A", ",", " B", "."), "stop"),
+        (("The", " options", " are", " A", ","), "length"),
+        (("A", " or", " B"), "stop"),
+    ],
+)
+def test_letters_that_are_only_discussed_are_no_answer(server, words, finish):
+    strict = completion('{"answer": "', {"C": 0.8, "A": 0.1, "B": 0.1}, '"}')
+    server.script = [completion(*words, finish=finish), strict]
+    assert ServerModel(server.url).score(HELLO, "ABC") == pytest.approx([0.1, 0.1, 0.8])
+
+
+def test_a_server_without_probabilities_works_and_says_so(server, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
+    choice = {"message": {"content": "Answer: B."}, "finish_reason": "stop", "logprobs": None}
+    server.script = [{"choices": [choice]}]
+    model = ServerModel(server.url)
+    assert model.generate([HELLO], 5) == [("Answer: B.", UNRATED, False)]
+    assert model.score(HELLO, "ABC") == [0.125, 0.75, 0.125]
+    assert caplog.text.count("gives no log-probabilities") == 1
 
 
 def test_temporary_failures_are_retried(server):
