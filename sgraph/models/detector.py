@@ -10,6 +10,7 @@ from PIL import Image
 from sgraph.errors import ModelError
 from sgraph.models.hub import fetch
 from sgraph.models.loading import load_network
+from sgraph.models.memory import Batches
 
 # Low, because a weak detection can still continue a track that a strong one began.
 MIN_SCORE = 0.3
@@ -37,11 +38,12 @@ class Detector:
     def __init__(self, network: Any, processor: Any) -> None:
         self._network = network
         self._processor = processor
+        # One at a time: padding and batched kernels would let a frame's mates change its result.
+        self._batches = Batches("the detector", 1)
 
     def detect(self, images: Sequence[Image.Image]) -> list[list[Detection]]:
         """What each image shows, most confident first."""
-        # One at a time: padding and batched kernels would let a frame's mates change its result.
-        return [self._detect(image) for image in images]
+        return self._batches.run(images, lambda batch: map(self._detect, batch))
 
     def _detect(self, image: Image.Image) -> list[Detection]:
         import torch
@@ -80,14 +82,13 @@ def load_detector(name: str) -> Detector:
 
 @cache
 def _load(name: str) -> Detector:
-    folder = fetch(name)
     import transformers
 
     from sgraph.models import detr
 
     network = load_network(transformers.AutoModelForObjectDetection, name)
     try:
-        processor = transformers.AutoImageProcessor.from_pretrained(folder)
+        processor = transformers.AutoImageProcessor.from_pretrained(fetch(name))
     except (OSError, ValueError) as error:
         raise ModelError(
             f"detector {name} has no image processor; name a complete transformers object detector"

@@ -17,12 +17,14 @@ from sgraph.models.branching import complete
 from sgraph.models.chat import Chat
 from sgraph.models.forest import Forest, Node
 from sgraph.models.grammar import Grammar
+from sgraph.models.memory import Batches
 from sgraph.models.precision import images_at_once
 from sgraph.models.protocol import Completion, Probe, Prompt, Reply
 
 # Tensors of ever new sizes leave the heap full of holes: 0.3 GB after a minute of footage. Giving
 # them back after every batch would cost more in page faults than it saves.
 _BATCHES_BETWEEN_TRIMS = 3
+_MOST_ROWS = 64
 
 Spelling = list[tuple[Node, int]]
 """An option as the steps that spell it: a node, and the token that must follow."""
@@ -40,11 +42,26 @@ class LocalModel:
         ]
         self._lock = threading.Lock()
         self._batches = count()
-        self._images_at_once = images_at_once(network.device)
+        self._images = Batches(name, images_at_once(network.device))
+        self._rows = Batches(name, _MOST_ROWS)
         self.batch_size = 4 if network.device.type == "cpu" else 32
 
     def generate(
         self, prompts: Sequence[Prompt], max_tokens: int, schema: Mapping[str, Any] | None = None
+    ) -> list[Reply]:
+        return self._rows.run(prompts, lambda batch: self._generate(batch, max_tokens, schema))
+
+    def score(self, prompt: Prompt, options: Sequence[str]) -> list[float]:
+        return self._rows.run([prompt], lambda _: [self._score(prompt, options)])[0]
+
+    def probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
+        # psutil has no `heap_trim` on musl, whose allocator needs none.
+        if next(self._batches) % _BATCHES_BETWEEN_TRIMS == 0 and hasattr(psutil, "heap_trim"):
+            psutil.heap_trim()
+        return self._rows.run(jobs, self._probe)
+
+    def _generate(
+        self, prompts: Sequence[Prompt], max_tokens: int, schema: Mapping[str, Any] | None
     ) -> list[Reply]:
         with self._forest(prompts, max_tokens) as forest:
             tips = {
@@ -72,16 +89,13 @@ class LocalModel:
             for row, reply in enumerate(tokens)
         ]
 
-    def score(self, prompt: Prompt, options: Sequence[str]) -> list[float]:
+    def _score(self, prompt: Prompt, options: Sequence[str]) -> list[float]:
         with self._forest([prompt]) as forest:
             tip = forest.grow(forest.roots[0], self._chat.tokens(prompt))
             paths = self._plant_options(forest, tip, prompt, options)
             return _log_probabilities(forest, paths).softmax(0).tolist()
 
-    def probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
-        # psutil has no `heap_trim` on musl, whose allocator needs none.
-        if next(self._batches) % _BATCHES_BETWEEN_TRIMS == 0 and hasattr(psutil, "heap_trim"):
-            psutil.heap_trim()
+    def _probe(self, jobs: Sequence[tuple[Image, Sequence[Probe]]]) -> list[list[list[Completion]]]:
         with self._forest([Prompt((image,)) for image, _ in jobs]) as forest:
             stems, planted, offered = [], [], []
             for root, (image, probes) in zip(forest.roots, jobs, strict=True):
@@ -124,16 +138,14 @@ class LocalModel:
                 )
         with self._lock, torch.inference_mode():
             images = [[p for p in prompt.parts if not isinstance(p, str)] for prompt in prompts]
-            features = self._encode([image for row in images for image in row])
+            features = iter(self._images.run([i for row in images for i in row], self._encode))
             rows = [torch.cat([next(features) for _ in row]) if row else None for row in images]
             yield Forest(self._network, rows)
 
-    def _encode(self, images: list[Image]) -> Iterator[torch.Tensor]:
+    def _encode(self, images: Sequence[Image]) -> list[torch.Tensor]:
         network = self._network
-        for start in range(0, len(images), self._images_at_once):
-            pixels = self._chat.pixels(images[start : start + self._images_at_once], network.device)
-            pixels = pixels.to(network.device, network.dtype)
-            yield from network.get_image_features(pixels, return_dict=True).pooler_output
+        pixels = self._chat.pixels(images, network.device).to(network.device, network.dtype)
+        return list(network.get_image_features(pixels, return_dict=True).pooler_output)
 
     @cached_property
     def _grammar(self) -> Grammar:

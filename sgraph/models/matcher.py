@@ -11,8 +11,10 @@ from scipy.special import softmax
 
 from sgraph.models.embedder import Vectors
 from sgraph.models.hub import fetch
-from sgraph.models.loading import load_network, read_weights
+from sgraph.models.loading import load_network
+from sgraph.models.memory import Batches
 from sgraph.models.protocol import Completion
+from sgraph.models.weights import read_weights
 
 MATCHER = "google/siglip-base-patch16-224"
 _CAPTION = "a photo of a {}."
@@ -24,16 +26,17 @@ class PictureTower:
     def __init__(self) -> None:
         import transformers
 
+        from sgraph.models.precision import images_at_once
+
         self._network = load_network(transformers.SiglipVisionModel, MATCHER, "vision")
+        self._batches = Batches(MATCHER, images_at_once(self._network.device))
         self._processor = transformers.AutoImageProcessor.from_pretrained(fetch(MATCHER))
 
     def embed(self, images: Sequence[Image]) -> Vectors:
         """A unit vector for each."""
-        from sgraph.models.precision import images_at_once
-
         network = self._network
         pixels = self._processor(list(images), return_tensors="pt").pixel_values.to(network.dtype)
-        return _units(network, pixels.split(images_at_once(network.device)))
+        return _units(network, pixels, self._batches)
 
 
 class TextTower:
@@ -43,6 +46,7 @@ class TextTower:
 
         folder = fetch(MATCHER)
         self._network = load_network(transformers.SiglipTextModel, MATCHER, "text")
+        self._batches = Batches(MATCHER, _CAPTIONS_AT_ONCE)
         self._tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(folder)
         (sharpness,) = read_weights(folder, torch.float32, "logit_scale").values()
         self._sharpness = float(sharpness.exp())
@@ -53,7 +57,7 @@ class TextTower:
         tokens = self._tokenizer(
             list(texts), padding="max_length", truncation=True, return_tensors="pt"
         ).input_ids
-        return _units(self._network, tokens.split(_CAPTIONS_AT_ONCE)) * self._sharpness
+        return _units(self._network, tokens, self._batches) * self._sharpness
 
 
 class Matcher:
@@ -87,12 +91,15 @@ def load_texts() -> TextTower:
         return _texts()
 
 
-def _units(network: Any, batches: Sequence[Any]) -> Vectors:
+def _units(network: Any, inputs: Any, batches: Batches) -> Vectors:
     import torch
 
     with torch.inference_mode():
-        pooled = torch.cat([network(batch.to(network.device)).pooler_output for batch in batches])
-        return np.asarray(torch.nn.functional.normalize(pooled.float()).cpu())
+        pooled = batches.run(
+            inputs.unbind(),
+            lambda batch: network(torch.stack(list(batch)).to(network.device)).pooler_output,
+        )
+        return np.asarray(torch.nn.functional.normalize(torch.stack(pooled).float()).cpu())
 
 
 _matcher, _pictures, _texts = lru_cache(maxsize=1)(Matcher), cache(PictureTower), cache(TextTower)

@@ -1,53 +1,183 @@
+import json
 import logging
+import subprocess
+import sys
 
+import huggingface_hub
 import pytest
+import tiny
 import torch
+import transformers
+from huggingface_hub import constants
+from safetensors.torch import load_file, save_file
 
 from sgraph.errors import ModelError
+from sgraph.extract.settings import DETECTOR
 from sgraph.models import loading, precision
+from sgraph.models.detector import load_detector
 from sgraph.models.embedder import EMBEDDER
-from sgraph.models.hub import fetch
+from sgraph.models.hub import REVISIONS, fetch, find
 from sgraph.models.kernels import Int8Linear
+from sgraph.models.loading import GEMMA, SMOL, is_capable
+from sgraph.models.matcher import MATCHER
+
+FILES = {"config.json": "{}", "model.safetensors": ""}
+
+
+class Hub:
+    """Stands in for the hub's client, and fills a cache as it does."""
+
+    def __init__(self, cache):
+        self.cache, self.models, self.requests = cache, {SMOL: FILES}, []
+
+    def model_info(self, name, **_):
+        self.requests.append(name)
+        if name not in self.models:
+            raise OSError("401 gated")
+
+    def snapshot_download(self, name, allow_patterns, revision):
+        repository = self.cache / f"models--{name.replace('/', '--')}"
+        commit = revision or "f" * 40
+        folder = repository / "snapshots" / commit
+        contents = {
+            repository / "refs/main": commit,
+            repository / f"trees/{commit}.json": json.dumps({"files": self.models[name]}),
+        }
+        for file in huggingface_hub.utils.filter_repo_objects(
+            self.models[name], allow_patterns=allow_patterns
+        ):
+            contents[folder / file] = self.models[name][file]
+        for path, text in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+        return folder
 
 
 @pytest.fixture
-def machine(monkeypatch):
-    def set_up(free_bytes, has_access):
-        def fetch(name):
-            if not has_access:
-                raise ModelError("gated")
+def hub(tmp_path, monkeypatch):
+    hub = Hub(tmp_path / "hub")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(hub.cache))
+    monkeypatch.setattr(huggingface_hub, "HfApi", lambda: hub)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", hub.snapshot_download)
+    return hub
 
+
+@pytest.fixture
+def start(hub, monkeypatch):
+    """What `auto` takes in a new process, on an accelerator with this much free."""
+
+    def start(free_bytes):
         monkeypatch.setattr(precision, "free_bytes", lambda device: free_bytes)
-        monkeypatch.setattr(loading, "fetch", fetch)
-        monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
         loading._choose.cache_clear()
+        fetch(name := loading.model_name("auto"))
+        return name
 
-    yield set_up
+    monkeypatch.setattr(precision, "best_dtype", lambda device: torch.bfloat16)
+    monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
+    yield start
     loading._choose.cache_clear()
 
 
 @pytest.mark.parametrize(
     ("free_bytes", "has_access", "taken", "other"),
-    [
-        (80e9, True, loading.GEMMA, loading.SMOL),
-        (80e9, False, loading.SMOL, loading.GEMMA),
-        (6e9, True, loading.SMOL, loading.GEMMA),
-    ],
+    [(15e9, True, GEMMA, SMOL), (80e9, False, SMOL, GEMMA), (12 * 2**30, True, SMOL, GEMMA)],
 )
-def test_auto_says_which_it_took_and_how_to_get_the_other(
-    machine, caplog, free_bytes, has_access, taken, other
+def test_auto_says_which_it_took_and_asks_the_hub_only_once(
+    hub, start, caplog, free_bytes, has_access, taken, other
 ):
-    machine(free_bytes, has_access)
+    hub.models |= {GEMMA: FILES} if has_access else {}
     with caplog.at_level(logging.INFO, "sgraph"):
-        assert loading.model_name("auto") == taken
+        assert start(free_bytes) == taken
     assert f"Using {taken}" in caplog.text
     assert f"--model {other}" in caplog.text
+    hub.requests.clear()
+    assert start(free_bytes) == taken
+    assert is_capable("auto") == (taken == GEMMA)
+    assert not hub.requests
 
 
-def test_a_named_model_is_never_swapped(machine):
-    machine(0, has_access=False)
-    with pytest.raises(ModelError):
-        loading.load_model(loading.GEMMA)
+def test_auto_takes_gemma_once_it_is_here_and_while_it_fits(hub, start):
+    assert start(80e9) == SMOL
+    hub.models[GEMMA] = FILES
+    fetch(GEMMA)
+    assert (start(6e9), is_capable("auto")) == (SMOL, False)
+    assert (start(80e9), is_capable("auto")) == (GEMMA, True)
+
+
+def test_a_named_model_is_never_swapped(hub):
+    with pytest.raises(ModelError, match="accept its licence"):
+        loading.load_model(GEMMA)
+
+
+def test_default_models_come_at_their_pinned_revision(hub):
+    for name in (SMOL, EMBEDDER, DETECTOR, MATCHER):
+        hub.models[name] = FILES
+        hub.snapshot_download(name, ["*"], "0" * 40)
+        assert fetch(name).name == REVISIONS[name]
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_download_that_lacks_a_shard_is_completed(hub, is_listed):
+    index = json.dumps({"weight_map": {"a": "1.safetensors", "b": "2.safetensors"}})
+    shards = {"model.safetensors.index.json": index, "1.safetensors": "", "2.safetensors": ""}
+    hub.models["some/model"] = {"config.json": "{}", **shards}
+    folder = fetch("some/model")
+    if not is_listed:
+        next(hub.cache.rglob("trees/*")).unlink()
+    assert find("some/model") == folder
+    (folder / "2.safetensors").unlink()
+    assert (fetch("some/model") / "2.safetensors").exists()
+
+
+@pytest.mark.parametrize("load", [loading.load_model, load_detector])
+def test_an_unsupported_model_is_refused_before_its_weights_come(hub, load):
+    hub.models["some/bert"] = FILES | {"config.json": '{"model_type": "bert"}'}
+    with pytest.raises(ModelError, match="is a bert model"):
+        load("some/bert")
+    assert not list(hub.cache.rglob("*.safetensors"))
+
+
+def test_a_missing_shard_is_refused(tmp_path):
+    network = transformers.AutoModelForImageTextToText.from_pretrained(tiny.gemma3(tmp_path / "a"))
+    network.save_pretrained(tmp_path / "a", max_shard_size="200KB")
+    loader = transformers.AutoModelForImageTextToText
+    assert loading.load_network(loader, str(tmp_path / "a"))
+    (shard,) = (tmp_path / "a").glob("model-00002-*")
+    shard.unlink()
+    with pytest.raises(ModelError, match=f"it lacks {shard.name}"):
+        loading.load_model(str(tmp_path / "a"))
+
+
+def test_a_missing_weight_is_refused(tmp_path):
+    tiny.smolvlm(tmp_path)
+    weights = load_file(tmp_path / "model.safetensors")
+    kept = {key: weight.clone() for key, weight in weights.items() if "layers.2.mlp" not in key}
+    save_file(kept, tmp_path / "model.safetensors")
+    with pytest.raises(ModelError, match=r"lack 3 of its weights, such as .*layers\.2\.mlp"):
+        loading.load_model(str(tmp_path))
+
+
+def test_capable_models_are_told_without_torch_or_the_hub(tmp_path, monkeypatch):
+    def model(name, count):
+        """Only its header is written; the rest of the file is a hole."""
+        tensor = {"dtype": "U8", "shape": [count], "data_offsets": [0, count]}
+        header = json.dumps({"weight": tensor}).encode()
+        (tmp_path / name).mkdir()
+        with (tmp_path / name / "model.safetensors").open("wb") as file:
+            file.write(len(header).to_bytes(8, "little") + header)
+            file.truncate(file.tell() + count)
+        return str(tmp_path / name)
+
+    capable = [GEMMA, "google/gemma-3-27b-it", "http://127.0.0.1:1#any", model("a", 3 * 10**9)]
+    small = [SMOL, "HuggingFaceTB/SmolVLM2-2.2B-Instruct", "auto", "nowhere", model("7b", 10**6)]
+    program = (
+        "import sys; from sgraph.models.loading import is_capable;"
+        "print(*filter(is_capable, sys.argv[1:]), sep='\\n');"
+        "assert not {'torch', 'huggingface_hub.hf_api', 'httpx2'} & sys.modules.keys()"
+    )
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    told = subprocess.check_output([sys.executable, "-c", program, *capable, *small], text=True)
+    assert told.splitlines() == capable
 
 
 def test_a_missing_folder_names_the_remedy(tmp_path):
@@ -80,9 +210,7 @@ def test_eight_bit_layers_keep_small_tokens_beside_huge_ones():
 
 @pytest.mark.model
 def test_a_cache_with_only_the_configuration_is_completed(tmp_path, monkeypatch):
-    from huggingface_hub import constants, hf_hub_download
-
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    hf_hub_download(EMBEDDER, "tokenizer.json")
+    huggingface_hub.hf_hub_download(EMBEDDER, "tokenizer.json", revision=REVISIONS[EMBEDDER])
     folder = fetch(EMBEDDER, ["onnx/model.onnx", "tokenizer.json"])
     assert folder.is_relative_to(tmp_path) and (folder / "onnx/model.onnx").exists()

@@ -10,7 +10,7 @@ import transformers
 from PIL import Image
 
 from sgraph.errors import ModelError
-from sgraph.models import precision
+from sgraph.models import local, precision
 from sgraph.models.hub import fetch
 from sgraph.models.loading import SMOL, load_model, load_network
 from sgraph.models.local import LocalModel
@@ -64,6 +64,41 @@ class Stock:
 @pytest.fixture(scope="module", params=[tiny.smolvlm, tiny.gemma3])
 def stock(request, tmp_path_factory):
     return Stock(request.param(tmp_path_factory.mktemp("model")))
+
+
+def test_adjacent_texts_keep_the_space_between_them(stock):
+    apart, whole = Prompt(("Facts:\n", "none\n", "Who?")), Prompt(("Facts:\nnone\nWho?",))
+    assert stock.packed.score(apart, "ab") == stock.packed.score(whole, "ab")
+
+
+@pytest.mark.parametrize(
+    "error",
+    [torch.OutOfMemoryError("CUDA out of memory"), RuntimeError("MPS backend out of memory")],
+)
+@pytest.mark.parametrize("part", ["images", "rows"])
+def test_a_batch_shrinks_until_it_fits(stock, monkeypatch, error, part):
+    def fit(_module, inputs):
+        sizes.append(len(inputs[0]))
+        if sizes[-1] > room:
+            raise error
+
+    monkeypatch.setattr(local, "images_at_once", lambda device: 32)
+    model = LocalModel("tiny", stock.network, stock.processor)
+    jobs = [(picture(seed), PROBES[:1]) for seed in range(5)]
+    prompts = [Prompt((image, "Who?")) for image, _ in jobs]
+    probed, generated = model.probe(jobs), model.generate(prompts, 3)
+
+    layers = [m for m in stock.network.modules() if isinstance(m, torch.nn.Conv2d)]
+    layer = layers[0] if part == "images" else stock.network.get_decoder().norm
+    sizes, room = [], 2
+    with layer.register_forward_pre_hook(fit):
+        for (found,), (expected,) in zip(model.probe(jobs), probed, strict=True):
+            assert dict(found) == pytest.approx(dict(expected), rel=1e-3)
+        assert [r.text for r in model.generate(prompts, 3)] == [r.text for r in generated]
+        assert sum(size > room for size in sizes) == 1
+        room = 0
+        with pytest.raises(ModelError, match="not enough memory for tiny; close other programs"):
+            model.score(prompts[0], "ab")
 
 
 def test_a_packed_pass_equals_separate_passes(stock):
