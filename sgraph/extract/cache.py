@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import Any, TypeVar
 
 from sgraph.errors import SgraphError
+from sgraph.extract import settings
 from sgraph.folders import cache_folder, clip_cache, private
 
 Job = TypeVar("Job")
@@ -27,22 +28,22 @@ class OutputCache:
         jobs: Sequence[Job],
         key: Callable[[Job], Any],
         work: Callable[[list[Job]], Sequence[Any]],
+        is_usable: Callable[[Any], bool] = lambda _: True,
     ) -> list[Any]:
-        """The output of each job. Those that are not on disk are done together, and kept."""
+        """The output of each job. Those not on disk are done together, and kept if usable."""
         if not jobs:
             return []
         if self._clip_id is None:
             return list(json.loads(json.dumps(work(list(jobs)))))
-        named = (json.dumps([self._section, key(job)]) for job in jobs)
+        named = (json.dumps([settings.VERSION, self._section, key(job)]) for job in jobs)
         keys = [hashlib.sha256(name.encode()).digest() for name in named]
         query = "SELECT output FROM outputs WHERE key = ?"
         rows = self._transact(lambda db: [db.execute(query, (k,)).fetchone() for k in keys])
         texts = {k: row[0] for k, row in zip(keys, rows, strict=True) if row}
         if missing := {k: job for k, job in zip(keys, jobs, strict=True) if k not in texts}:
             new = dict(zip(missing, map(json.dumps, work(list(missing.values()))), strict=True))
-            self._transact(
-                lambda db: db.executemany("REPLACE INTO outputs VALUES (?, ?)", new.items())
-            )
+            kept = [(k, text) for k, text in new.items() if is_usable(json.loads(text))]
+            self._transact(lambda db: db.executemany("REPLACE INTO outputs VALUES (?, ?)", kept))
             texts |= new
         return [json.loads(texts[k]) for k in keys]
 

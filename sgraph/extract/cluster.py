@@ -12,7 +12,8 @@ from sgraph.errors import SgraphError, VideoError
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cluster_connection import check_address, connected
 from sgraph.extract.cluster_worker import Job, Plan
-from sgraph.extract.pipeline import OnProgress, Watched, parts, watch
+from sgraph.extract.pipeline import Watched, parts, watch
+from sgraph.extract.progress import OnProgress
 from sgraph.extract.prompts import PROMPTS
 from sgraph.extract.settings import Settings, describe
 from sgraph.extract.vocabulary import read_vocabulary
@@ -21,7 +22,7 @@ from sgraph.models.loading import model_name
 from sgraph.video import Video
 
 _WAIT_S = 1
-# A worker reports the frame that it has decoded, so only its result completes a part.
+# A worker may still die after its last frame, so only its result completes a part.
 _UNWATCHED_S = 1
 
 
@@ -107,17 +108,24 @@ class _Results:
     def __init__(self, plan: Plan) -> None:
         self._form = TypeAdapter(Watched)
         self._made_by = "watched", plan.described, PROMPTS, self._form.json_schema()
+        # Parts with an unusable reply serve this run alone, so that the next one asks again.
+        self._faulty: dict[tuple[str, Window], Watched] = {}
 
     def get(self, clip_id: str, part: Window) -> Watched | None:
         def absent(_: object) -> NoReturn:
             raise KeyError
 
+        if (clip_id, part) in self._faulty:
+            return self._faulty[clip_id, part]
         with suppress(KeyError):
             return self._form.validate_python(self._through(clip_id, part, absent))
         return None
 
     def put(self, clip_id: str, part: Window, watched: Watched) -> None:
-        self._through(clip_id, part, lambda _: [watched])
+        if any(look.fault for look in watched.looks):
+            self._faulty[clip_id, part] = watched
+        else:
+            self._through(clip_id, part, lambda _: [watched])
 
     def _through(self, clip_id: str, part: Window, work: Any) -> Any:
         return OutputCache(clip_id).through([part], lambda _: (self._made_by, part), work)[0]

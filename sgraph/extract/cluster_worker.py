@@ -31,7 +31,7 @@ class Job(NamedTuple):
 
 
 Report = float | Watched | SgraphError
-"""The time that watching has reached, or how it ended."""
+"""How far watching has got, as a time in the footage, or how it ended."""
 
 
 class Worker:

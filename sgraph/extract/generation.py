@@ -12,7 +12,7 @@ from sgraph.extract.observations import Look, Observation, Sighting
 from sgraph.extract.prompts import PROMPTS
 from sgraph.graph import POSTURES
 from sgraph.graph.times import clock_time
-from sgraph.models.protocol import Model, Prompt, Reply
+from sgraph.models.protocol import UNRATED, Model, Prompt, Reply
 from sgraph.video import Frame
 
 BATCH_FRAMES = 5
@@ -43,15 +43,17 @@ class Generator:
         changed = (frame for frame in frames if frame.changed)
         groups = iter(lambda: list(islice(changed, self.group_size)), [])
         while batch := list(islice(groups, _PROMPTS_AT_ONCE)):
-            outputs = self.cache.through(batch, self._key, self._generate)
+            outputs = self.cache.through(
+                batch, self._key, self._generate, lambda output: not _fault(Reply(*output[1]))
+            )
             for group, (description, listing) in zip(batch, outputs, strict=True):
-                sighting, notes = self._read(Reply(*description), Reply(*listing), group[0].time_s)
+                look = self._read(Reply(*description), Reply(*listing), group[0].time_s)
                 # Models make up timestamps, so a group's triples hold for the whole group.
-                for frame in group:
-                    yield Look(frame.time_s, (), (sighting,) if sighting else (), notes)
+                yield from (look._replace(time_s=frame.time_s) for frame in group)
 
     def _key(self, group: list[Frame]) -> object:
-        return self.model.name, PROMPTS["generate"], [frame.time_s for frame in group]
+        times_s = [frame.time_s for frame in group]
+        return self.model.name, PROMPTS["generate"], self.group_size, times_s
 
     def _generate(self, groups: Sequence[list[Frame]]) -> list[tuple[Reply, Reply]]:
         words = PROMPTS["generate"]
@@ -65,21 +67,20 @@ class Generator:
         listed = self.model.generate(prompts, TRIPLE_TOKENS, _Triples.model_json_schema())
         return list(zip(described, listed, strict=True))
 
-    def _read(
-        self, description: Reply, listing: Reply, time_s: float
-    ) -> tuple[Sighting | None, tuple[str, ...]]:
+    def _read(self, description: Reply, listing: Reply, time_s: float) -> Look:
         at = clock_time(time_s)
-        if listing.cut_off:
-            return None, (
-                f"the triples at {at} were cut off at {TRIPLE_TOKENS} tokens and not used",
+        if fault := _fault(listing):
+            return Look(
+                time_s, notes=(f"the triples at {at} {fault} and were not used",), fault=fault
             )
-        try:
-            triples = _Triples.model_validate_json(listing.text).triples
-        except ValidationError:
-            return None, (f"the triples at {at} did not fit the schema and were not used",)
+        triples = _Triples.model_validate_json(listing.text).triples
         found = [o for triple in triples for o in self._observe(triple, listing.confidence)]
-        note = f"the description at {at} was cut off at {DESCRIPTION_TOKENS} tokens"
-        return Sighting(None, tuple(found)), (note,) if description.cut_off else ()
+        notes = []
+        if listing.confidence == UNRATED:
+            notes.append("the server gave no probabilities, so confidences are not measured")
+        if description.cut_off:
+            notes.append(f"the description at {at} was cut off at {DESCRIPTION_TOKENS} tokens")
+        return Look(time_s, (), (Sighting(None, tuple(found)),), tuple(notes))
 
     def _observe(self, triple: _Triple, confidence: float) -> Iterator[Observation]:
         subject = self.namer.thing(triple.subject)
@@ -90,6 +91,16 @@ class Generator:
             yield Observation(subject.name, action.predicate, target, confidence, phrase)
             if target and (verb := action.predicate.split()[0]) in POSTURES:
                 yield Observation(subject.name, verb, None, confidence, phrase)
+
+
+def _fault(listing: Reply) -> str | None:
+    if listing.cut_off:
+        return f"were cut off at {TRIPLE_TOKENS} tokens"
+    try:
+        _Triples.model_validate_json(listing.text)
+    except ValidationError:
+        return "did not fit the schema"
+    return None
 
 
 def _whole_sentences(reply: Reply) -> str:

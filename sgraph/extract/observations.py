@@ -41,3 +41,5 @@ class Look(NamedTuple):
     examined: bool = True
     """False for a frame that only the detector saw."""
     opens_shot: bool = False
+    fault: str | None = None
+    """Why the model's reply on this frame could not be used."""

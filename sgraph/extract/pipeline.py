@@ -1,7 +1,7 @@
 """A video into a graph: sample, look, assemble, and find events."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from sgraph.extract.interpreting import Interpreter
 from sgraph.extract.naming import namer_for
 from sgraph.extract.observations import Look
 from sgraph.extract.probing import ProbeExtractor
+from sgraph.extract.progress import Meter, OnProgress
 from sgraph.extract.settings import Settings, describe
 from sgraph.extract.vocabulary import read_vocabulary
 from sgraph.graph import WHOLE, Clip, Entity, Fact, Graph, Window
@@ -40,7 +41,6 @@ class Watched(NamedTuple):
     gaps: list[str]
 
 
-OnProgress = Callable[[float], None]
 Watch = Callable[[Video, str, Settings, Window, OnProgress], Watched]
 
 
@@ -67,20 +67,21 @@ def watch(
     # Neighbouring parts share a frame. Reusing its output would change the later part's batches,
     # and so its rounding, from what another machine gets for that part alone.
     extractor = _extractor(OutputCache(clip_id, int(part.start_s // PART_S)), settings)
+    span = _span(video, part)
+    looks_closer = isinstance(extractor, ProbeExtractor) and sampling.kind == "adaptive"
+    meter = Meter(span, sampling, looks_closer, on_progress)
     with closing(
-        prefetch(sample(video, sampling, part, on_gap=gaps.append, on_progress=on_progress))
+        prefetch(sample(video, sampling, part, on_gap=gaps.append, on_progress=meter.repeat))
     ) as frames:
-        looks = {look.time_s: look for look in extractor.looks(frames)}
-    if isinstance(extractor, ProbeExtractor) and sampling.kind == "adaptive" and looks:
-        span = _span(video, part)
-        facts = _assemble(video, settings, span, looks)[1]
-        closer = [(CLOSER_FPS, window) for window in closer_looks(facts)]
-        closer += [(DROP_FPS, window) for _, window in going_down(facts)]
-        for fps, (start_s, end_s) in closer:
-            window = Window(max(start_s, span.start_s), min(end_s, span.end_s))
+        looks = {look.time_s: look for look in meter.first_pass(extractor.looks(frames))}
+    if isinstance(extractor, ProbeExtractor) and looks_closer and looks:
+        closer = _closer_windows(_assemble(video, settings, span, looks)[1], span)
+        step = meter.closer_pass(sum(fps * (w.end_s - w.start_s) + 1 for fps, w in closer))
+        for fps, window in closer:
             for frame in sample(video, Sampling.parse(f"fps:{fps}"), window, on_gap=gaps.append):
                 if frame.time_s not in looks:
                     looks[frame.time_s] = extractor.detect(frame)
+                step()
     return Watched(list(looks.values()), gaps)
 
 
@@ -131,6 +132,16 @@ def _extractor(cache: OutputCache, settings: Settings) -> Generator | ProbeExtra
         cache,
         described["sampling"] == "adaptive",
     )
+
+
+def _closer_windows(facts: Sequence[Fact], span: Window) -> list[tuple[int, Window]]:
+    """Where the detector looks again, and how many times a second."""
+    closer = [(CLOSER_FPS, window) for window in closer_looks(facts)]
+    closer += [(DROP_FPS, window) for _, window in going_down(facts)]
+    return [
+        (fps, Window(max(start_s, span.start_s), min(end_s, span.end_s)))
+        for fps, (start_s, end_s) in closer
+    ]
 
 
 def _span(video: Video, window: Window) -> Window:

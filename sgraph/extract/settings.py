@@ -12,7 +12,7 @@ from sgraph.models.loading import AUTO, GEMMA, SMOL, is_server, model_name
 Extractor = Literal["probe", "frame", "batch"]
 EXTRACTORS: tuple[Extractor, ...] = ("probe", "frame", "batch")
 VERSION = 3
-"""Raise this when graphs change, so that ingesting again redoes older ones."""
+"""Raise this when graphs change, so that ingesting again redoes older ones and their cache."""
 DETECTOR = "facebook/detr-resnet-50"
 
 
