@@ -2,5 +2,5 @@ UNWIND $rows AS row
 MATCH (c:Clip {sgraph_id: row.clip})
 CREATE (c)-[:HAS]->(:Event {
   sgraph_id: row.node, id: row.id, kind: row.kind, start_s: row.start_s, end_s: row.end_s,
-  confidence: row.confidence, verdict: row.verdict,
+  confidence: row.confidence, verdict: row.verdict, judged_at: row.judged_at,
   sgraph_clip: row.clip, sgraph_position: row.position, sgraph_record: row.record})

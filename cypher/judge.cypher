@@ -1,3 +1,2 @@
 MATCH (v:Event {sgraph_id: $event})
-SET v.verdict = $verdict
-RETURN v.id
+SET v.verdict = $verdict, v.judged_at = $judged_at

@@ -5,12 +5,16 @@ import os
 import pytest
 
 
-def neo4j_run(url, cypher):
-    """Run Cypher on the test server, past sgraph."""
+def neo4j_driver(url):
     import neo4j
 
     login = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ["NEO4J_PASSWORD"]
-    with neo4j.GraphDatabase.driver(url, auth=login) as driver:
+    return neo4j.GraphDatabase.driver(url, auth=login)
+
+
+def neo4j_run(url, cypher):
+    """Run Cypher on the test server, past sgraph."""
+    with neo4j_driver(url) as driver:
         return [record.values() for record in driver.execute_query(cypher).records]
 
 

@@ -1,7 +1,6 @@
-// The temporal subgraph: the facts of one clip that overlap a window.
-// Without the WITH, Ladybug may start from the filter and scan the whole store.
-MATCH (:Clip {sgraph_id: $clip})-[:HAS]->(s:Entity)-[f:FACT]->(o:Entity)
-WITH s, f, o
-WHERE f.start_s <= $to_s AND f.end_s >= $from_s AND f.sgraph_position IS NOT NULL
+// The temporal subgraph: the facts of one clip that overlap a window. See facts_stating for the hint.
+MATCH (c:Clip {sgraph_id: $clip})-[h:HAS]->(s:Entity)-[f:FACT]->(o:Entity)
+WHERE f.start_s <= $to_s AND f.end_s >= $from_s
+HINT o JOIN ((s JOIN f) JOIN (c JOIN h))
 RETURN f.sgraph_position,
        s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase

@@ -1,2 +1,3 @@
 MATCH (s:Entity)-[f:FACT]->(o:Entity)
+WHERE f.confidence >= $least
 RETURN DISTINCT s.label, f.predicate, o.label, f.has_object

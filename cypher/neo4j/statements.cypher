@@ -5,6 +5,7 @@ WITH DISTINCT f.sgraph_statement AS statement
 CALL {
   WITH statement
   MATCH (s)-[f:FACT {sgraph_statement: statement}]->(o)
+  WHERE f.confidence >= $least
   RETURN s.label AS subject, f.predicate AS predicate, o.label AS target, f.has_object AS has_object
   LIMIT 1
 }

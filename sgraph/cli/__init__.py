@@ -1,5 +1,6 @@
 """The command line. A command parses options, calls the library and renders the result."""
 
+import errno
 import io
 import sys
 from typing import Any
@@ -18,8 +19,23 @@ from sgraph.cli import (
     report,
     serving,
 )
-from sgraph.cli.output import notice, show_notices
+from sgraph.cli.output import discard_stdout, notice, show_notices
 from sgraph.errors import SgraphError, UsageError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def _use_db(ctx: click.Context, _: click.Parameter, db: str | None) -> None:
+    ctx.obj = db or ctx.obj
+
+
+_db_option = click.option(
+    "--db",
+    metavar="PATH|neo4j://HOST",
+    expose_value=False,
+    callback=_use_db,
+    help="The store. Default: SGRAPH_DB, else an embedded one in your data folder.",
+)
 
 
 class _Root(click.Group):
@@ -32,6 +48,13 @@ class _Root(click.Group):
         except SgraphError as error:
             notice(f"Error: {error}", "red")
             ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            discard_stdout()
+            where = error.filename or "the output"
+            notice(f"Error: cannot write {where}: {error.strerror}; free some space", "red")
+            ctx.exit(1)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -64,13 +87,10 @@ class _Root(click.Group):
         serving.mcp,
     ],
 )
-@click.option(
-    "--db",
-    metavar="PATH|neo4j://HOST",
-    help="The store. Default: SGRAPH_DB, else an embedded one in your data folder.",
-)
 @click.version_option(package_name="sgraph")
-@click.pass_context
-def main(ctx: click.Context, db: str | None) -> None:
+def main() -> None:
     """Watch a video once, keep it as a scene graph, and answer from the graph."""
-    ctx.obj = db
+
+
+for _command in (main, *main.commands.values()):
+    _db_option(_command)

@@ -77,10 +77,25 @@ def dismiss(event_id: str, undo: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--list", "listed", is_flag=True, help="Print the rules that the store keeps.")
+@click.option("--remove", metavar="KIND", help="Remove a kept rule and its unjudged events.")
 @json_option
-def rules(files: tuple[Path, ...], as_json: bool) -> None:
-    """Apply event rules to every stored clip, without ingesting."""
-    _print_events(open_corpus().apply_rules(files), as_json)
+def rules(files: tuple[Path, ...], listed: bool, remove: str | None, as_json: bool) -> None:
+    """Apply event rules to every stored clip, and keep them for later clips."""
+    if bool(files) + listed + (remove is not None) > 1:
+        raise click.UsageError("give rule files, --list or --remove, and only one of them")
+    corpus = open_corpus()
+    if remove is not None:
+        removed = corpus.remove_rule(remove)
+        print_json(removed) if as_json else say(f"Removed the rule {removed.kind}")
+    elif not listed:
+        _print_events(corpus.apply_rules(files), as_json)
+    elif as_json:
+        print_json(corpus.rules())
+    elif kept := corpus.rules():
+        say("\n\n".join(rule.text for rule in kept))
+    else:
+        notice("The store keeps no rules of yours; add some with `sgraph rules FILE`.")
 
 
 def _print_judged(event: ClipEvent, as_json: bool) -> None:

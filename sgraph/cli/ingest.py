@@ -31,7 +31,11 @@ _LOG_EVERY_S = 30
 @options.detector_option
 @options.rules_option
 @click.option("--camera", help="The camera's name, for these files.")
-@click.option("--recorded-at", type=options.TIME, help="When the recording began.")
+@click.option(
+    "--recorded-at",
+    type=options.START,
+    help="When one file began. The word 'file' goes back to each file's own time.",
+)
 @click.option(
     "--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster; 'local' starts one."
 )

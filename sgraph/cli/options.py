@@ -30,6 +30,15 @@ class _Time(click.ParamType[datetime]):
             self.fail(f"{value!r} is not a time; write 2026-03-01 22:00, or yesterday 22:00")
 
 
+class _Start(click.ParamType[datetime | str]):
+    name = "time|file"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> datetime | str:
+        return "file" if value == "file" else TIME.convert(value, param, ctx)
+
+
 class _Seconds(click.ParamType[float]):
     name = "seconds"
 
@@ -42,7 +51,7 @@ class _Seconds(click.ParamType[float]):
             self.fail(f"{value!r} is not a time in the clip; write seconds, such as 75, or 1:15")
 
 
-TIME, SECONDS = _Time(), _Seconds()
+TIME, START, SECONDS = _Time(), _Start(), _Seconds()
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 out_option = click.option(
@@ -66,7 +75,7 @@ rules_option = click.option(
     "--rules",
     multiple=True,
     type=click.Path(exists=True, path_type=Path),
-    help="Your own event rules: a file or a folder.",
+    help="Your own event rules: a file or a folder. The store keeps them.",
 )
 detector_option = click.option(
     "--detector", default=DETECTOR, show_default=True, help="An object detector's id or folder."

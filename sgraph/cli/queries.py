@@ -6,7 +6,7 @@ import click
 
 from sgraph.cli.facts import print_facts, span
 from sgraph.cli.options import json_option, open_corpus, scope_options
-from sgraph.cli.output import notice, print_json, print_table, say
+from sgraph.cli.output import notice, print_json, print_table, say, write_out
 from sgraph.corpus.scope import Scope
 from sgraph.graph.spreadsheet import csv_text
 from sgraph.graph.wording import sentence
@@ -98,7 +98,7 @@ def cypher(query: str, max_rows: int, timeout_s: float, as_csv: bool, as_json: b
     if as_json:
         print_json(result.rows)
     elif as_csv:
-        click.echo(csv_text(result.columns, cells).encode(), nl=False)
+        write_out(csv_text(result.columns, cells), None)
     else:
         print_table(result.columns, cells)
     if result.truncated:

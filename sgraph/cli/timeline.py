@@ -2,16 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len, set_cell_size
+from rich.style import Style
 
 from sgraph.cli.facts import span
-from sgraph.cli.output import notice, out, plain, say
+from sgraph.cli.output import notice, out, plain, print_lines, say
+from sgraph.events.dismissed import without_dismissed
 from sgraph.graph import Event, Fact, Graph
 from sgraph.graph.times import clock_time
 
 _MOST_ROWS = 30
+# A longer label gets a line of its own, above its bar.
+_LEAST_LABEL_ROOM = 20
+
+
+class _Line(NamedTuple):
+    label: str
+    style: str
+    bar: str = ""
+    when: str = ""
+    confidence: str = ""
 
 
 def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> None:
@@ -27,7 +39,7 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
     for note in clip.notes:
         say(f"Note: {note}", "yellow")
     rows: dict[tuple[str, str], list[Fact]] = defaultdict(list)
-    for fact in graph.facts:
+    for fact in (graph if everything else without_dismissed(graph)).facts:
         if everything or fact.confidence >= least_confidence:
             rows[fact.subject, f"{fact.predicate} {fact.object or ''}".strip()].append(fact)
     if not everything:
@@ -35,30 +47,25 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
         kept = [key for key in rows if key[1] != "present" or key[0] not in busy]
         kept = [key for key in kept if not key[1].startswith("near ")] or kept
         kept.sort(key=lambda key: -sum(map(_interest, rows[key])))
-        rows = {key: rows[key] for key in rows if key in kept[:_MOST_ROWS]}
+        shown = set(kept[:_MOST_ROWS])
+        rows = {key: facts for key, facts in rows.items() if key in shown}
 
     length_s = max([clip.duration_s, *(fact.end_s for fact in graph.facts)])
     width = max(12, min(50, out.width - 56))
-    table = Table(box=None, pad_edge=False, header_style="dim")
-    table.add_column(overflow="fold")
-    table.add_column(f"0:00{clock_time(length_s):>{width - 4}}", no_wrap=True, min_width=width)
-    table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True, style="dim")
+    lines: list[_Line] = []
 
     def add(label: str, items: Sequence[Fact | Event], style: str) -> None:
         when = span(items[0].start_s, items[0].end_s) if len(items) == 1 else f"{len(items)} times"
         confidence = max(item.confidence for item in items)
-        table.add_row(
-            Text(plain(label), style),
-            Text(_bar(items, length_s, width), style or "cyan"),
-            when,
-            f"{confidence:.2f}",
-        )
+        lines.append(_Line(label, style, _bar(items, length_s, width), when, f"{confidence:.2f}"))
 
     for event in graph.events:
         add(f"! {event.kind}" + (f" ({event.verdict})" if event.verdict else ""), [event], "red")
+    by_subject = defaultdict(list)
+    for (subject, what), facts in rows.items():
+        by_subject[subject].append((what, facts))
     for entity in graph.entities:
-        own = [(what, facts) for (subject, what), facts in rows.items() if subject == entity.id]
+        own = by_subject[entity.id]
         name = (
             entity.id
             if entity.label.replace(" ", "_") in entity.id
@@ -70,15 +77,42 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
         elif len(own) == 1:
             add(f"{name} {own[0][0]}", own[0][1], "")
         elif own:
-            table.add_row(Text(plain(name), "bold"))
+            lines.append(_Line(name, "bold"))
             for what, facts in own:
                 add(f"  {what}", facts, "")
-    if table.rows:
-        out.print(table)
+    if lines:
+        _print_bars([_Line("", "dim", f"0:00{clock_time(length_s):>{width - 4}}"), *lines], width)
     if hidden := len(graph.facts) - sum(map(len, rows.values())):
         notice(f"{hidden} minor or unsure facts are left out; --all shows them.")
     elif not graph.facts:
         say("Nothing was recognised in this clip.")
+
+
+def _print_bars(lines: Sequence[_Line], bar_width: int) -> None:
+    """Laid out here, because Rich's table takes a millisecond a row."""
+    labels = [plain(line.label).expandtabs().replace("\n", "\\n") for line in lines]
+    when_width = max(len(line.when) for line in lines)
+    room = max(out.width - bar_width - when_width - len("      0.00"), _LEAST_LABEL_ROOM)
+    width = min(max(map(cell_len, labels)), room)
+    coloured = out.color_system is not None and not (out.no_color or out.legacy_windows)
+
+    def styled(text: str, style: str) -> str:
+        return Style.parse(style).render(text) if coloured and style else text
+
+    text = []
+    for label, (_, style, bar, when, confidence) in zip(labels, lines, strict=True):
+        own_line = not bar or cell_len(label) > width
+        if own_line:
+            text.append(styled(label, style))
+        if bar:
+            cells = (
+                styled(set_cell_size("" if own_line else label, width), style),
+                styled(bar, style or "cyan"),
+                when.ljust(when_width),
+                styled(confidence, "dim"),
+            )
+            text.append("  ".join(cells).rstrip())
+    print_lines(text)
 
 
 def _interest(fact: Fact) -> float:

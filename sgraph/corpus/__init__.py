@@ -7,23 +7,24 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Style, question_for
 from sgraph.corpus import transfer
 from sgraph.corpus.lookup import find_clip, listing, reference, references
 from sgraph.corpus.places import find_entities, find_event
-from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, Progress, Route
-from sgraph.corpus.rules import own_kinds, with_events
-from sgraph.corpus.scope import EVERYTHING, Scope, time_of_day
+from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, OwnRule, Progress, Route
+from sgraph.corpus.rules import adopt_rules, keep_rules, rules_in_force, with_events
+from sgraph.corpus.scope import EVERYTHING, Scope, time_of_day, with_zone
 from sgraph.errors import NotFoundError, SgraphError, UsageError
-from sgraph.events.rules import load_rules
-from sgraph.events.why import Explanation, explain
+from sgraph.events.dismissed import dismissed_facts, without_dismissed
+from sgraph.events.rules import Rule, load_rules, read_rules
+from sgraph.events.why import Explanation, explain, telling_windows
 from sgraph.extract.settings import DETECTOR, Extractor, settings_for
 from sgraph.folders import clip_cache, clip_upload
 from sgraph.graph import SEEN, WHOLE, Clip, Event, Graph, Verdict, Window
 from sgraph.graph.types import named_ids
-from sgraph.store import Rows, open_store
+from sgraph.store import Expected, Rows, open_store
 
 log = logging.getLogger(__name__)
 
@@ -59,21 +60,26 @@ class Corpus:
         detector: str = DETECTOR,
         rules: Paths = (),
         camera: str | None = None,
-        recorded_at: datetime | None = None,
+        recorded_at: datetime | Literal["file"] | None = None,
         ray: str | None = None,
         on_progress: Callable[[Progress], None] = lambda _: None,
         on_outcome: Callable[[Outcome], None] = lambda _: None,
     ) -> list[Outcome]:
-        """Videos, pictures and folders of them. A bad file is an outcome, not an exception."""
+        """Videos, pictures and folders of them. A bad file is an outcome, not an exception.
+
+        `recorded_at` sets the start of a single file, and "file" goes back to each file's own time.
+        """
         from sgraph.corpus import ingesting
         from sgraph.video import find_media
 
+        if not isinstance(recorded_at, datetime) and recorded_at not in ("file", None):
+            raise UsageError(f"recorded_at is a datetime or 'file', not {recorded_at!r}")
         settings = settings_for(model, extractor, sampling, vocabulary, detector)
         request = ingesting.Request(
             settings,
-            load_rules(_paths(rules)),
+            read_rules(_paths(rules)),
             camera,
-            _with_zone(recorded_at),
+            with_zone(recorded_at) if isinstance(recorded_at, datetime) else recorded_at,
             on_progress,
             on_outcome,
             ray,
@@ -147,7 +153,9 @@ class Corpus:
         if not 0 <= start_s <= end_s:
             raise UsageError("the window must start at 0 or later, and not after it ends")
         graph = self._store.read(self.clip(clip).id, Window(start_s, end_s), boxes=False)
-        facts = tuple(fact for fact in graph.facts if fact.confidence >= min_confidence)
+        facts = tuple(
+            fact for fact in without_dismissed(graph).facts if fact.confidence >= min_confidence
+        )
         named = named_ids(facts, graph.events)
         entities = tuple(entity for entity in graph.entities if entity.id in named)
         return graph.model_copy(update={"facts": facts, "entities": entities})
@@ -162,23 +170,28 @@ class Corpus:
         return found
 
     def import_graphs(self, paths: Paths, *, rules: Paths = ()) -> list[Outcome]:
-        return transfer.import_files(self._store, _paths(paths), load_rules(_paths(rules)))
+        keep_rules(self._store, read_rules(_paths(rules)))
+        return transfer.import_files(self._store, _paths(paths))
 
     def export(self, clip: str | Path, format: str = "json") -> str:
         from sgraph.graph.exports import export_graph
 
-        return export_graph(self.show(clip), format)
+        graph = self.show(clip)
+        # Subtitles are for a viewer. The other formats hold the data as it is stored.
+        return export_graph(without_dismissed(graph) if format == "vtt" else graph, format)
 
     def export_all(self, folder: str | Path) -> int:
-        """Write every clip to a graph file, for `import_graphs`. Returns how many."""
+        """Write every clip and rule to a file, for `import_graphs`. Returns how many clips."""
         clips = self._store.clips()
-        transfer.write_folder(Path(folder), (self._store.read(clip.id) for clip in clips))
+        graphs = (self._store.read(clip.id) for clip in clips)
+        transfer.write_folder(Path(folder), graphs, self._store.rules())
         return len(clips)
 
     def copy_to(self, db: str | Path) -> int:
-        """Copy every clip, unchanged, to another store. Returns how many."""
+        """Copy every clip and rule to another store. Returns how many clips."""
         clips = self._store.clips()
         with Corpus(db) as other:
+            adopt_rules(other._store, self._store.rules())
             transfer.write_in_batches(other._store, (self._store.read(clip.id) for clip in clips))
         return len(clips)
 
@@ -196,7 +209,8 @@ class Corpus:
         in_scope = {clip.id for clip in scope.clips(clips)}
         found = self._store.events(kind=kind, clip_id=one.id if one else None)
         if kind and not found:
-            kinds = {r.kind for r in load_rules()} | {e.kind for _, e in self._store.events()}
+            kinds = {rule.kind for rule in rules_in_force(self._store)}
+            kinds |= {event.kind for _, event in self._store.events()}
             if kind not in kinds:
                 log.warning(
                     "No event is of the kind %r; the kinds are %s", kind, listing(sorted(kinds))
@@ -212,11 +226,15 @@ class Corpus:
             return _placed(event, clip, reference(self._store, clip))
         raise NotFoundError(f"there is no event {event_id!r}; `sgraph events` lists their ids")
 
-    def judge(self, event_id: str, verdict: Verdict | None) -> ClipEvent:
-        """Confirm or dismiss an event, or with None, take that back."""
-        if verdict not in ("confirmed", "dismissed", None):
-            raise UsageError(f"a verdict is confirmed, dismissed or None, not {verdict!r}")
-        self._store.judge(self.event(event_id).id, verdict)
+    def judge(
+        self, event_id: str, verdict: Verdict | None, *, expected: Expected = "any"
+    ) -> ClipEvent:
+        """Confirm or dismiss an event, or with None, take that back.
+
+        Give the verdict that you last saw as `expected`, and a change that someone has made since
+        raises `StaleVerdictError` instead of being overwritten.
+        """
+        self._store.judge(self.event(event_id).id, verdict, expected=expected)
         return self.event(event_id)
 
     def report(self, event_id: str) -> str:
@@ -227,26 +245,57 @@ class Corpus:
         return report_html(self.show(event.clip), event)
 
     def apply_rules(self, rules: Paths = ()) -> list[ClipEvent]:
-        """Find events in every stored clip, without ingesting. Returns those of the given rules."""
-        loaded = load_rules(_paths(rules))
+        """Apply rules to every stored clip, and keep them for later ones. Returns their events.
+
+        With no files, the rules in force are applied again.
+        """
+        given = read_rules(_paths(rules))
+        applied = given or rules_in_force(self._store)
+        self._apply(applied)
+        keep_rules(self._store, given)
+        kinds = {rule.kind for rule in applied}
+        return [event for event in self.events() if event.kind in kinds]
+
+    def rules(self) -> list[OwnRule]:
+        """The user's rules that the store keeps."""
+        return [OwnRule(kind=kind, text=text) for kind, text in self._store.rules().items()]
+
+    def remove_rule(self, kind: str) -> OwnRule:
+        """Its events go too, unless they were judged. A shipped rule that it replaced returns."""
+        own = {rule.kind: rule for rule in self.rules()}
+        if kind not in own:
+            raise NotFoundError(
+                f"the store keeps no rule {kind!r}; it keeps {listing(own) or 'none'}"
+            )
+        self._apply([rule for rule in load_rules() if rule.kind == kind] or [Rule(kind, ())])
+        self._store.remove_rule(kind)
+        return own[kind]
+
+    def _apply(self, rules: Sequence[Rule]) -> None:
         stored = (self._store.read(clip.id) for clip in self._store.clips())
-        pairs = ((graph, with_events(graph, loaded)) for graph in stored)
+        pairs = ((graph, with_events(graph, rules)) for graph in stored)
         transfer.write_in_batches(
             self._store, (new for old, new in pairs if new.events != old.events)
         )
-        kinds = own_kinds(loaded) or {r.kind for r in loaded}
-        return [event for event in self.events() if event.kind in kinds]
 
     def why(self, clip: str | Path, event: str | None = None, *, limit: int = 5) -> Explanation:
         """What preceded an event, named by id or kind. By default, the clip's first event."""
-        graph = self._store.read(self.clip(clip).id, boxes=False)
-        return explain(graph, find_event(graph, event), limit)
+        outline = self._store.outline(self.clip(clip).id)
+        found = find_event(outline, event)
+        parts = [self._store.read(outline.clip.id, w, boxes=False) for w in telling_windows(found)]
+        facts = tuple(dict.fromkeys(fact for part in parts[::-1] for fact in part.facts))
+        graph = parts[-1].model_copy(update={"facts": facts, "events": outline.events})
+        return explain(graph, found, limit)
 
     def path(
         self, clip: str | Path, source: str, target: str, *, max_hops: int = 4, limit: int = 10
     ) -> list[Route]:
         """Paths that run forward in time, between entities (by id or label) or events."""
-        graph = self._store.read(self.clip(clip).id, boxes=False)
+        outline = self._store.outline(self.clip(clip).id)
+        doubted = named_ids((), [e for e in outline.events if e.verdict == "dismissed"])
+        graph = self._store.subgraph(
+            outline.clip.id, outline.statements, outline.labels, about=doubted
+        )
         (sources, since), (targets, until) = (
             find_entities(graph, name) for name in (source, target)
         )
@@ -257,7 +306,13 @@ class Corpus:
         if window.start_s > window.end_s:
             return []
         paths = self._store.paths(
-            graph.clip.id, sources, targets, max_hops=max_hops, limit=limit, window=window
+            graph.clip.id,
+            sources,
+            targets,
+            max_hops=max_hops,
+            limit=limit,
+            window=window,
+            without=dismissed_facts(graph.facts, graph.events),
         )
         return [Route(facts=facts) for facts in paths]
 
@@ -267,10 +322,6 @@ class Corpus:
 
 def _paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
-
-
-def _with_zone(moment: datetime | None) -> datetime | None:
-    return moment.astimezone() if moment and moment.tzinfo is None else moment
 
 
 def _placed(event: Event, clip: Clip, name: str) -> ClipEvent:

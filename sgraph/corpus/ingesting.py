@@ -5,22 +5,26 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sgraph.corpus.lookup import qualified, reference
 from sgraph.corpus.results import Outcome, Progress
-from sgraph.corpus.rules import own_kinds, with_events
-from sgraph.errors import VideoError
+from sgraph.corpus.rules import keep_rules, rules_in_force, succeeding, with_events
+from sgraph.errors import FormatError, ModelError, UsageError, VideoError
 from sgraph.events.rules import Rule
 from sgraph.extract.cluster import Cluster
 from sgraph.extract.pipeline import extract
 from sgraph.extract.settings import Settings, is_current
-from sgraph.graph import Clip
+from sgraph.graph import Clip, Graph
+from sgraph.graph.types import MAX_TEXT_LENGTH
 from sgraph.store import Store
 from sgraph.textfile import storable
 from sgraph.video import Video, content_id, open_video
 
 log = logging.getLogger(__name__)
+
+# When the model fails on this many files in a row, the fault is not in the files.
+_MODEL_FAILURES = 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Request:
     settings: Settings
     rules: Sequence[Rule]
     camera: str | None
-    recorded_at: datetime | None
+    recorded_at: datetime | Literal["file"] | None
     on_progress: Callable[[Progress], None]
     on_outcome: Callable[[Outcome], None]
     ray: str | None
@@ -43,6 +47,14 @@ class _Source:
 
 
 def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcome]:
+    if isinstance(request.recorded_at, datetime) and len(set(paths)) > 1:
+        raise UsageError(
+            f"--recorded-at gives one start time, and there are {len(set(paths))} files; "
+            "ingest each with its own time"
+        )
+    if len(request.camera or "") > MAX_TEXT_LENGTH:
+        raise UsageError(f"a camera's name has up to {MAX_TEXT_LENGTH:,} characters; shorten it")
+    keep_rules(store, request.rules)
     results: dict[Path, tuple[Outcome, Clip | None]] = {}
 
     def report(path: Path, status: Any, clip: Clip | None = None, error: object = None) -> None:
@@ -64,11 +76,11 @@ def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcom
                 report(path, "unchanged", clip)
             else:
                 waiting.append((source, open_video(path)))
-        except VideoError as error:
+        except (VideoError, FormatError) as error:
             report(path, "failed", error=error)
 
     lengths_s = [max(video.duration_s, 1) for _, video in waiting]
-    total_s, done_s = sum(lengths_s), 0.0
+    total_s, done_s, model_failures = sum(lengths_s), 0.0, 0
     with Cluster(
         request.ray, [(video, source.id) for source, video in waiting], request.settings
     ) as cluster:
@@ -93,14 +105,14 @@ def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcom
                         watch=cluster.watch,
                     )
                     _check_unchanged(source)
-                    known = next(iter(store.clips(id=source.id)), None)
-                    clip = _described(graph.clip, known, source, request)
-                    store.write(
-                        [with_events(graph.model_copy(update={"clip": clip}), request.rules)]
-                    )
-                    _retire_others(store, source)
-                    report(source.path, "ingested", clip)
-            except VideoError as error:
+                    report(source.path, "ingested", _store(store, graph, source, request))
+                    model_failures = 0
+            except ModelError as error:
+                model_failures += 1
+                if model_failures == min(_MODEL_FAILURES, len(waiting)):
+                    raise
+                report(source.path, "failed", error=error)
+            except (VideoError, FormatError) as error:
                 report(source.path, "failed", error=error)
             done_s += length_s
             on_progress(length_s)
@@ -157,16 +169,33 @@ def _check_unchanged(source: _Source) -> None:
         )
 
 
+def _store(store: Store, graph: Graph, source: _Source, request: Request) -> Clip:
+    known = next(iter(store.clips(id=source.id)), None)
+    fresh = graph.clip.model_copy(update={"file_recorded_at": graph.clip.recorded_at})
+    clip, rules = _described(fresh, known, source, request), rules_in_force(store)
+    graph = graph.model_copy(update={"clip": clip, "events": ()})
+    if known:
+        graph = succeeding(store.read(clip.id), graph, rules)
+    store.write([with_events(graph, rules)])
+    _retire_others(store, source)
+    return clip
+
+
 def _refresh(store: Store, source: _Source, request: Request) -> Clip | None:
     """If the store has this graph already, bring the clip's own details up to date."""
     known = next(iter(store.clips(id=source.id)), None)
     if known is None or not is_current(known.settings, request.settings):
         return None
-    clip = _described(known, known, source, request)
+    own_time = (
+        open_video(source.path).recorded_at if request.recorded_at else known.file_recorded_at
+    )
+    clip = _described(
+        known.model_copy(update={"file_recorded_at": own_time}), known, source, request
+    )
     if clip != known:
         store.update(clip)
         _retire_others(store, source)
-    if own_kinds(request.rules):
+    if request.rules:
         store.write([with_events(store.read(clip.id), request.rules)])
     return clip
 
@@ -179,10 +208,10 @@ def _described(clip: Clip, known: Clip | None, source: _Source, request: Request
         details = known.model_dump(include=set(details))
     if known and known.path == details["path"]:
         details["name"] = known.name
-    details["camera"] = request.camera or (known and known.camera) or clip.camera
-    details["recorded_at"] = (
-        request.recorded_at or (known and known.recorded_at) or clip.recorded_at
-    )
+    details["camera"] = storable(request.camera or "") or (known and known.camera) or clip.camera
+    by_hand = known and known.recorded_at != known.file_recorded_at and known.recorded_at
+    chosen = request.recorded_at or by_hand
+    details["recorded_at"] = chosen if isinstance(chosen, datetime) else clip.file_recorded_at
     return clip.model_copy(update=details)
 
 

@@ -2,10 +2,10 @@
 
 from sgraph.corpus.lookup import listing
 from sgraph.errors import NotFoundError
-from sgraph.graph import Event, Graph
+from sgraph.graph import Event, Graph, Outline
 
 
-def find_event(graph: Graph, name: str | None) -> Event:
+def find_event(graph: Graph | Outline, name: str | None) -> Event:
     """By id or kind. Of several, the first that was not dismissed."""
     found = [e for e in graph.events if name is None or e.id == name or _same(e.kind, name)]
     if found:

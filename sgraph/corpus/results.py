@@ -37,6 +37,13 @@ class ClipEvent(Event):
     """The time of day at which it began, if the clip's recording time is known."""
 
 
+class OwnRule(Frozen):
+    """A user's rule that the store keeps."""
+
+    kind: str
+    text: str
+
+
 class Moment(Frozen):
     clip: str
     start_s: float

@@ -1,22 +1,55 @@
-"""Bringing a graph's events up to date with some rules."""
+"""A store's rules, and bringing a graph's events up to date with them."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 
-from sgraph.events.matching import find_events
-from sgraph.events.rules import Rule, load_rules
-from sgraph.graph import Graph
+from sgraph.events.matching import find_events, is_from_rule
+from sgraph.events.rules import Rule, load_rules, rule_from_text
+from sgraph.graph import Event, Graph
+from sgraph.graph.versions import Counterparts, same_event
+from sgraph.store import Store
 from sgraph.store.verdicts import carry_verdicts
 
+log = logging.getLogger(__name__)
 
-def own_kinds(rules: Sequence[Rule]) -> set[str]:
-    """The kinds whose rules are the user's."""
-    shipped = load_rules()
-    return {rule.kind for rule in rules if rule not in shipped}
+
+def rules_in_force(store: Store) -> tuple[Rule, ...]:
+    """The shipped rules and the store's own, which replace shipped ones of their kind."""
+    own = (rule_from_text(kind, text) for kind, text in store.rules().items())
+    return tuple({rule.kind: rule for rule in (*load_rules(), *own)}.values())
+
+
+def keep_rules(store: Store, rules: Iterable[Rule]) -> None:
+    kept = store.rules()
+    store.save_rules({rule.kind: rule.text for rule in rules if kept.get(rule.kind) != rule.text})
+
+
+def adopt_rules(store: Store, texts: Mapping[str, str]) -> None:
+    """Take on another store's rules, except where this one has its own for the kind."""
+    kept = store.rules()
+    for kind in sorted(kept.keys() & texts.keys()):
+        if kept[kind] != texts[kind]:
+            log.warning("The store has another rule for %s already, and keeps it", kind)
+    store.save_rules({kind: text for kind, text in texts.items() if kind not in kept})
 
 
 def with_events(graph: Graph, rules: Sequence[Rule]) -> Graph:
-    """Events of the rules' kinds are found anew. Other kinds stay, and so do verdicts."""
+    """What these rules found is found anew. Other events stay, and so do verdicts."""
+    others = _beyond(rules, graph)
     kinds = {rule.kind for rule in rules}
-    events = [*find_events(graph, rules), *(e for e in graph.events if e.kind not in kinds)]
-    events.sort(key=lambda event: (event.start_s, event.kind, event.id))
-    return carry_verdicts(graph.events, graph.model_copy(update={"events": tuple(events)}))
+    by_hand = [event for event in others if event.kind in kinds]
+    found = (e for e in find_events(graph, rules) if not any(same_event(e, h) for h in by_hand))
+    events = sorted([*found, *others], key=lambda event: (event.start_s, event.kind, event.id))
+    return carry_verdicts(graph, graph.model_copy(update={"events": tuple(events)}))
+
+
+def succeeding(old: Graph, new: Graph, rules: Sequence[Rule]) -> Graph:
+    """A clip's new graph, with those events of its old one that the rules could not find again."""
+    events = map(Counterparts(old, new).moved, _beyond(rules, old))
+    return new.model_copy(update={"events": tuple(events)})
+
+
+def _beyond(rules: Sequence[Rule], graph: Graph) -> list[Event]:
+    """The events that were added by hand, or are of a kind that none of these rules finds."""
+    kinds = {rule.kind for rule in rules}
+    return [e for e in graph.events if e.kind not in kinds or not is_from_rule(e, graph.clip.id)]

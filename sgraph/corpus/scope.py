@@ -1,12 +1,13 @@
 """Narrowing a corpus to one camera or a time of day."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 from sgraph.errors import UsageError
-from sgraph.graph import Clip
+from sgraph.graph import WHOLE, Clip, Window
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ class Scope:
     until: datetime | None = None
 
     def __post_init__(self) -> None:
-        if self.since and self.until and self.since.astimezone() > self.until.astimezone():
+        if self.since and self.until and with_zone(self.since) > with_zone(self.until):
             raise UsageError("since is later than until; swap them")
 
     def holds(self, clip: Clip, start_s: float, end_s: float) -> bool:
@@ -28,9 +29,17 @@ class Scope:
             return False
         if clip.recorded_at is None:
             return not (self.since or self.until)
-        origin = clip.recorded_at.timestamp()
-        too_early = self.since and origin + end_s < self.since.timestamp()
-        return not too_early and not (self.until and origin + start_s > self.until.timestamp())
+        window = self.window(clip)
+        return end_s >= window.start_s and start_s <= window.end_s
+
+    def window(self, clip: Clip) -> Window:
+        """The time range in a clip's own seconds, which may reach beyond it on either side."""
+        if (origin := clip.recorded_at) is None:
+            return WHOLE
+        return Window(
+            (with_zone(self.since) - origin).total_seconds() if self.since else 0,
+            (with_zone(self.until) - origin).total_seconds() if self.until else math.inf,
+        )
 
     def clips(self, clips: Sequence[Clip]) -> list[Clip]:
         undated = sum(clip.recorded_at is None and self._has_camera(clip) for clip in clips)
@@ -51,6 +60,16 @@ class Scope:
 
 
 EVERYTHING = Scope()
+
+
+def with_zone(moment: datetime) -> datetime:
+    """A time with no zone is local. The result has a fixed offset, so differences are exact."""
+    try:
+        return moment.astimezone(
+            None if moment.tzinfo is None else timezone(moment.utcoffset() or timedelta())
+        )
+    except (OverflowError, OSError, ValueError):  # The system knows no zone for the first years.
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
 def time_of_day(clip: Clip, time_s: float) -> datetime | None:

@@ -1,44 +1,48 @@
 """Graphs between files and stores."""
 
-import hashlib
+import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sgraph.corpus.lookup import references
 from sgraph.corpus.results import Outcome
-from sgraph.corpus.rules import with_events
+from sgraph.corpus.rules import adopt_rules, rules_in_force, with_events
 from sgraph.errors import FormatError, SgraphError
-from sgraph.events.rules import Rule
+from sgraph.events.matching import for_other_clip
+from sgraph.events.rules import SUFFIX, read_rules
 from sgraph.folders import private
 from sgraph.graph import Graph
-from sgraph.graph.file import MAX_FILE_BYTES, graph_id, parse_graph
+from sgraph.graph.file import graph_id, graph_text, parse_graph
+from sgraph.graph.versions import same_event
 from sgraph.store import Store
-from sgraph.textfile import read_bytes, storable, write_whole
+from sgraph.store.records import digest
+from sgraph.textfile import storable, write_whole
 
 # Stores load fastest in large transactions; this bounds the memory that one takes.
 _FACTS_AT_ONCE = 50_000
+_RULES_FOLDER = "sgraph-rules"
 
 
-def import_files(store: Store, paths: Sequence[Path], rules: Sequence[Rule]) -> list[Outcome]:
+def import_files(store: Store, paths: Sequence[Path]) -> list[Outcome]:
+    kept = [folder for path in paths if path.is_dir() for folder in path.rglob(_RULES_FOLDER)]
+    files = sorted(file for folder in kept for file in folder.glob(f"[!.]*{SUFFIX}"))
+    adopt_rules(store, {rule.kind: rule.text for rule in read_rules(files)})
+    rules = rules_in_force(store)
     names = {clip.id: clip.name for clip in store.clips()}
-    read: list[tuple[Path, str, str | None]] = []
+    read: list[tuple[Path, str, str | None, tuple[str, ...]]] = []
 
     def graphs() -> Iterator[Graph]:
         for path in _graph_files(paths):
             try:
-                if path.is_dir():
-                    raise FormatError(
-                        f"{path} holds no .json file; name graph files, or their folder"
-                    )
-                graph = parse_graph(read_bytes(path, MAX_FILE_BYTES), str(path))
+                given = _identified(read_graph(path), names)
+                graph = with_events(given, rules)
             except FormatError as error:
-                read.append((path, "", str(error)))
+                read.append((path, "", str(error), ()))
                 continue
-            graph = _identified(graph, names)
             names[graph.clip.id] = graph.clip.name
-            read.append((path, graph.clip.id, None))
-            yield with_events(graph, rules)
+            read.append((path, graph.clip.id, None, _dropped(given, graph)))
+            yield graph
 
     write_in_batches(store, graphs())
     named = references(store.clips())
@@ -48,9 +52,29 @@ def import_files(store: Store, paths: Sequence[Path], rules: Sequence[Rule]) -> 
             clip=named.get(clip_id),
             status="failed" if error else "imported",
             error=error and storable(error),
+            notes=notes,
         )
-        for path, clip_id, error in read
+        for path, clip_id, error, notes in read
     ]
+
+
+def read_graph(path: Path) -> Graph:
+    """Of any size, since a long clip's export has no bound either."""
+    if path.is_dir():
+        raise FormatError(f"{path} holds no .json file; name graph files, or their folder")
+    try:
+        with path.open("rb") as file:
+            data = file.read(2**16)
+            # What is plainly no graph, such as a video, is refused by its start alone.
+            if data.removeprefix(codecs.BOM_UTF8).lstrip()[:1] in (b"{", b""):
+                data += file.read()
+        return parse_graph(data, str(path))
+    except OSError as error:
+        raise FormatError(f"cannot read {path}: {error.strerror}; check the path") from error
+    except MemoryError as error:
+        raise FormatError(
+            f"{path} does not fit in memory; import it on a larger machine"
+        ) from error
 
 
 def write_in_batches(store: Store, graphs: Iterable[Graph]) -> None:
@@ -65,15 +89,42 @@ def write_in_batches(store: Store, graphs: Iterable[Graph]) -> None:
         store.write(batch)
 
 
-def write_folder(folder: Path, graphs: Iterable[Graph]) -> None:
+def write_folder(folder: Path, graphs: Iterable[Graph], rules: Mapping[str, str]) -> None:
+    files = {
+        folder / _RULES_FOLDER / f"{_tame(kind)}-{digest(kind)[:6]}{SUFFIX}": text
+        for kind, text in rules.items()
+    }
     try:
         private(folder)
+        if rules:
+            private(folder / _RULES_FOLDER)
+        # An earlier export's rule must not come back once it has been removed.
+        for stale in set(folder.glob(f"{_RULES_FOLDER}/*-{'[0-9a-f]' * 6}{SUFFIX}")) - files.keys():
+            stale.unlink()
     except OSError as error:
         raise SgraphError(f"cannot make {folder}: {error.strerror}; name another folder") from error
+    for file, text in files.items():
+        write_whole(file, text + "\n")
     for graph in graphs:
-        # A clip's name is any text at all, so only its tame characters go into a file name.
-        stem = re.sub(r"[^\w-]", "_", graph.clip.name)[:50]
-        write_whole(folder / f"{stem}-{graph.clip.id[:12]}.json", graph.model_dump_json(indent=1))
+        write_whole(
+            folder / f"{_tame(graph.clip.name)}-{graph.clip.id[:12]}.json", graph_text(graph)
+        )
+
+
+def _tame(name: str) -> str:
+    """A name is any text at all, so only these of its characters go into a file name."""
+    return re.sub(r"[^\w-]", "_", name)[:50]
+
+
+def _dropped(given: Graph, graph: Graph) -> tuple[str, ...]:
+    ids = {event.id for event in graph.events}
+    gone = (e for e in given.events if e.id not in ids)
+    kinds = sorted({e.kind for e in gone if not any(same_event(e, new) for new in graph.events)})
+    return tuple(
+        f"this store's rule does not find every {kind} that the file lists; if another rule "
+        "found them, pass it to `sgraph rules`"
+        for kind in kinds
+    )
 
 
 def _graph_files(paths: Sequence[Path]) -> Iterator[Path]:
@@ -91,12 +142,7 @@ def _identified(graph: Graph, names: dict[str, str]) -> Graph:
     if clip.id and names.get(clip.id, clip.name) == clip.name:
         return graph
     clip_id = graph_id(graph)
-    events = tuple(
-        event.model_copy(
-            update={"id": hashlib.sha256(f"{clip_id}{event.id}".encode()).hexdigest()[:12]}
-        )
-        for event in graph.events
-    )
+    events = tuple(for_other_clip(event, clip.id, clip_id) for event in graph.events)
     return graph.model_copy(
         update={"clip": clip.model_copy(update={"id": clip_id}), "events": events}
     )

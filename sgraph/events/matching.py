@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from sgraph.graph import Event, Graph
 _SAME_EVENT_S = 1.0
 # 48 bits: a store of a million events has one chance in 500 of a clash.
 _ID_DIGITS = 12
+_ID = re.compile(f"[0-9a-f]{{{_ID_DIGITS}}}")
 
 
 class _Finding(NamedTuple):
@@ -37,6 +39,30 @@ def find_events(graph: Graph, rules: Sequence[Rule]) -> tuple[Event, ...]:
         for same_entities in findings.values():
             events += [_event(graph, rule.kind, run) for run in _runs(same_entities)]
     return tuple(sorted(events, key=lambda event: (event.start_s, event.kind, event.id)))
+
+
+def is_from_rule(event: Event, clip_id: str) -> bool:
+    """Whether the event is as a rule left it. One that a user added or corrected is not."""
+    return event.id == _id(clip_id, event.kind, event.participants, event.start_s)
+
+
+def for_other_clip(event: Event, old_clip_id: str, clip_id: str) -> Event:
+    """The event under an id of its own, for a graph that is stored as another clip."""
+    # Without the old clip's id, only the event's form tells that a rule found it.
+    looks_found = not old_clip_id and event.evidence and _ID.fullmatch(event.id)
+    if looks_found or is_from_rule(event, old_clip_id):
+        event_id = _id(clip_id, event.kind, event.participants, event.start_s)
+    else:
+        event_id = _hashed(f"{clip_id}{event.id}")
+    return event.model_copy(update={"id": event_id})
+
+
+def _id(clip_id: str, kind: str, participants: Sequence[str], start_s: float) -> str:
+    return _hashed(json.dumps([clip_id, kind, sorted(participants), f"{start_s:.3f}"]))
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:_ID_DIGITS]
 
 
 def _finding(case: Case, match: Match) -> _Finding:
@@ -63,11 +89,10 @@ def _runs(findings: Iterable[_Finding]) -> Iterator[list[_Finding]]:
 
 def _event(graph: Graph, kind: str, run: Sequence[_Finding]) -> Event:
     first = run[0]
-    identity = [graph.clip.id, kind, sorted(first.participants), f"{first.start_s:.3f}"]
     # By identity: hashing a span would hash every one of its facts.
     spans = {id(span): span for finding in run for span in finding.spans}
     return Event(
-        id=hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:_ID_DIGITS],
+        id=_id(graph.clip.id, kind, first.participants, first.start_s),
         kind=kind,
         start_s=first.start_s,
         end_s=(end_s := max(finding.end_s for finding in run)),

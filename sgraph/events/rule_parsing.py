@@ -34,25 +34,31 @@ def parse_rules(
     """A file's rules, and its word lists together with those already known."""
     lists = dict(known_lists)
     drafts: list[_Draft] = []
+    lines: list[tuple[str | None, str]] = []
     for number, written in enumerate(re.split(r"\r\n?|\n", text), 1):
         where = f"{file}:{number}"
         if len(written) > MAX_LINE_LENGTH:
             raise FormatError(f"{where}: over {MAX_LINE_LENGTH:,} characters; shorten the line")
         line = " ".join(uncased(written.partition("#")[0]).split())
-        if not line:
-            continue
+        kind = drafts[-1].kind if drafts else None
         if found := re.fullmatch(rf"\$({NAME}) ?=(.*)", line):
             lists[found[1]] = _words(found[2], lists, where)
+            kind = None
         elif found := re.fullmatch(r"rule (\w[\w -]*?) ?:?", line):
-            drafts.append(_Draft(re.sub(r"[ -]+", "_", found[1]), where))
-        elif drafts:
+            drafts.append(_Draft(kind := re.sub(r"[ -]+", "_", found[1]), where))
+        elif line and drafts:
             drafts[-1].read(line, lists, where)
-        else:
+        elif line:
             raise FormatError(f"{where}: {line[:60]!r} is outside a rule; put `rule NAME` first")
+        lines.append((kind, written))
     cases: dict[str, list[Case]] = {}
     for draft in drafts:
         cases.setdefault(draft.kind, []).append(draft.finish())
-    return [Rule(kind, tuple(ways)) for kind, ways in cases.items()], lists
+
+    def text_of(kind: str) -> str:
+        return "\n".join(line for owner, line in lines if owner in (None, kind)).strip()
+
+    return [Rule(kind, tuple(ways), text_of(kind)) for kind, ways in cases.items()], lists
 
 
 class _Draft:

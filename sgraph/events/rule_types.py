@@ -86,3 +86,5 @@ class Case:
 class Rule:
     kind: str
     cases: tuple[Case, ...]
+    text: str = ""
+    """A rule file that holds this kind alone, with the word lists that it may use."""

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
 
-from sgraph.graph import POSTURES, SEEN, Event, Fact, Frozen, Graph
+from sgraph.events.dismissed import without_dismissed
+from sgraph.graph import POSTURES, SEEN, Event, Fact, Frozen, Graph, Window
 
 MOST_LINKS = 3
 _BEAM = 200
@@ -22,6 +23,7 @@ _BEARINGS = (*POSTURES, "moving", "present")
 # Being by something, or seeing it, joins two things less than contact does.
 _LOOSE, _LOOSE_WORDS = 0.6, ("near", "next", "beside", "look", "watch", "behind", "in front", "by")
 _EACH_LINK = 0.85
+_LEAST_SCORE = 0.001
 
 
 class Chain(Frozen):
@@ -35,8 +37,15 @@ class Explanation(Frozen):
     chains: tuple[Chain, ...]
 
 
+def telling_windows(event: Event) -> tuple[Window, Window]:
+    """The only stretches whose facts `explain` uses: the clip's start, and the lead-up."""
+    faded_s = -_FADE_S * math.log(_LEAST_SCORE)
+    return Window(0, _ALL_ALONG_S), Window(max(event.start_s - faded_s, 0), event.start_s)
+
+
 def explain(graph: Graph, event: Event, limit: int = 5) -> Explanation:
-    earlier = [f for f in graph.facts if f.start_s <= event.start_s and f.confidence >= SEEN]
+    facts = without_dismissed(graph).facts
+    earlier = [f for f in facts if f.start_s <= event.start_s and f.confidence >= SEEN]
     first_s: dict[str, float] = {}
     touching: dict[str, list[Fact]] = defaultdict(list)
     for fact in earlier:
@@ -103,7 +112,7 @@ def _distinct(ranked: list[Chain], limit: int) -> Iterator[Chain]:
     """Leave out a chain that is only the tail of a better one."""
     shown: set[Fact] = set()
     for chain in ranked:
-        if limit and chain.score >= 0.001 and chain.facts[0] not in shown:
+        if limit and chain.score >= _LEAST_SCORE and chain.facts[0] not in shown:
             limit -= 1
             shown.update(chain.facts)
             yield chain.model_copy(update={"score": round(chain.score, 3)})

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sgraph.errors import UsageError
+from sgraph.graph.file import graph_text
 from sgraph.graph.graphml import graphml_text
 from sgraph.graph.spreadsheet import csv_text
 from sgraph.graph.subtitles import vtt_text
@@ -15,10 +16,6 @@ _FACT_COLUMNS = ("subject", "predicate", "object", "start_s", "end_s", "confiden
 class Format(NamedTuple):
     media_type: str
     write: Callable[[Graph], str]
-
-
-def _json(graph: Graph) -> str:
-    return graph.model_dump_json(indent=2) + "\n"
 
 
 def _csv(graph: Graph) -> str:
@@ -36,7 +33,7 @@ def _csv(graph: Graph) -> str:
 
 
 FORMATS = {
-    "json": Format("application/json", _json),
+    "json": Format("application/json", graph_text),
     "csv": Format("text/csv", _csv),
     "graphml": Format("application/graphml+xml", graphml_text),
     "vtt": Format("text/vtt", vtt_text),

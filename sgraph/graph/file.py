@@ -1,14 +1,46 @@
-"""The graph file: reading one, with errors that say where it is wrong."""
+"""The graph file: writing one, and reading one with errors that say where it is wrong."""
 
 import hashlib
+import logging
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from sgraph.errors import FormatError
-from sgraph.graph.types import Graph, named_ids
+from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, named_ids
+
+log = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 256 * 2**20
+
+_PARTS: dict[str, type[BaseModel]] = {
+    "clip": Clip,
+    "entities": Entity,
+    "facts": Fact,
+    "events": Event,
+    "evidence": Fact,
+}
+# What other tools call our optional fields.
+_OTHER_NAMES = {
+    **dict.fromkeys(("score", "probability", "prob", "certainty", "likelihood"), "confidence"),
+    "target": "object",
+    "attrs": "attributes",
+}
+
+
+def graph_text(graph: Graph) -> str:
+    """One entity, fact or event a line, which is easy to edit and far smaller than indented."""
+
+    def listed(name: str) -> str:
+        items = ",".join(f"\n  {item.model_dump_json()}" for item in getattr(graph, name))
+        return f' "{name}": [{items}]'
+
+    head = f'{{"format": {graph.format}', f' "clip": {graph.clip.model_dump_json()}'
+    return ",\n".join([*head, *map(listed, ("entities", "facts", "events"))]) + "}\n"
 
 
 def parse_graph(data: bytes, source: str) -> Graph:
@@ -24,6 +56,7 @@ def parse_graph(data: bytes, source: str) -> Graph:
         raise FormatError(
             f"{source} has format {content['format']!r}, and this sgraph reads 1; upgrade sgraph"
         )
+    ignored = sorted(set(_unknown_fields(content, Graph, f"{source}: ")))
     try:
         graph = Graph.model_validate(content)
     except ValidationError as error:
@@ -36,7 +69,34 @@ def parse_graph(data: bytes, source: str) -> Graph:
             )
     if len({event.id for event in graph.events}) < len(graph.events):
         raise FormatError(f"{source}: two events have one id; give each its own")
+    if ignored:
+        log.warning("%s: unknown fields are ignored: %s", source, ", ".join(ignored[:10]))
     return graph
+
+
+def _unknown_fields(content: Any, model: type[BaseModel], where: str) -> Iterator[str]:
+    """Refuses one that looks meant for a missing field, whose default would then take its place."""
+    fields = model.model_fields.keys()
+    inner = fields & _PARTS.keys()
+    for index, item in enumerate(content if isinstance(content, list) else [content]):
+        if not isinstance(item, dict) or (item.keys() <= fields and not inner):
+            continue
+        here = f"{where[:-1]}[{index}]." if isinstance(content, list) else where
+        for key, value in item.items():
+            if key in inner:
+                yield from _unknown_fields(value, _PARTS[key], f"{here}{key}.")
+            elif key not in fields:
+                if meant := _meant(key, frozenset(fields - item.keys())):
+                    raise FormatError(f"{here}{key[:60]} is no field; write {meant}, or remove it")
+                yield key[:60]
+
+
+@lru_cache(maxsize=256)
+def _meant(key: str, missing: frozenset[str]) -> str | None:
+    word = key.strip().casefold()
+    word = _OTHER_NAMES.get(word, word)
+    shortened = [field for field in sorted(missing) if len(word) > 2 and field.startswith(word)]
+    return next(iter(get_close_matches(word, missing, cutoff=0.75) or shortened), None)
 
 
 def first_problem(error: ValidationError) -> str:

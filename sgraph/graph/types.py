@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 POSTURES = ("standing", "walking", "sitting", "lying")
 SEEN = 0.3
@@ -48,6 +48,17 @@ class Entity(Frozen):
     attributes: dict[str, str] = {}
     boxes: tuple[Box, ...] = ()
 
+    @field_validator("attributes", mode="before")
+    @classmethod
+    def _as_text(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {
+            name: str(value).lower() if isinstance(value, bool) else value
+            for name, value in given.items()
+            if value is not None
+        }
+
 
 class Fact(Frozen):
     """Something that held from `start_s` to `end_s`. Subject and object are entity ids."""
@@ -69,7 +80,7 @@ class Fact(Frozen):
 
 
 class Event(Frozen):
-    """What a rule found. The id is unique in a store; participants are entity ids."""
+    """Found by a rule or added by hand. The id is unique in a store; participants are entities."""
 
     id: Text
     kind: Text
@@ -79,6 +90,8 @@ class Event(Frozen):
     confidence: Probability
     evidence: tuple[Fact, ...]
     verdict: Verdict | None = None
+    judged_at: AwareDatetime | None = None
+    """When the verdict was last given or taken back."""
 
 
 class Clip(Frozen):
@@ -95,6 +108,8 @@ class Clip(Frozen):
     settings: dict[str, str] = {}
     camera: Text | None = None
     recorded_at: AwareDatetime | None = None
+    file_recorded_at: AwareDatetime | None = None
+    """The time that the file itself states, which stays when `recorded_at` is set by hand."""
     notes: tuple[str, ...] = ()
     """Gaps a reader should know of, such as a video that was only partly readable."""
 

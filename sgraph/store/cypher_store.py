@@ -1,7 +1,8 @@
 """The store's logic, written once for both databases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from sgraph.errors import NotFoundError, StoreError, UsageError
@@ -9,6 +10,7 @@ from sgraph.graph.outline import Outline, in_word_order
 from sgraph.graph.types import (
     WHOLE,
     Clip,
+    Entity,
     Event,
     Fact,
     Graph,
@@ -20,10 +22,10 @@ from sgraph.graph.types import (
 from sgraph.store import records
 from sgraph.store.engine import Engine, Row, Run, run_rows
 from sgraph.store.guard import check_read_only
-from sgraph.store.paths import entities_between, shortest_paths
-from sgraph.store.protocol import Rows
+from sgraph.store.paths import nearest_paths
+from sgraph.store.protocol import Expected, Rows, StaleVerdictError
 from sgraph.store.records import digest
-from sgraph.store.verdicts import carry_verdicts
+from sgraph.store.verdicts import carry_verdicts, was_judged
 
 MAX_HOPS = 20
 MAX_QUERY_TIME_S = 86_400
@@ -65,7 +67,12 @@ class CypherStore:
             final = dict(latest)
             # In one order, so that two writers cannot each hold a clip that the other wants.
             for (clip_id,) in run("claim_clips", clips=sorted(latest)):
-                final[clip_id] = carry_verdicts(_events(run, clip_id, WHOLE), latest[clip_id])
+                if any(map(was_judged, events := _events(run, clip_id, WHOLE))):
+                    entities = _entities(run("entities_with_boxes", clip=clip_id))
+                    old = Graph(
+                        clip=latest[clip_id].clip, entities=entities, facts=(), events=tuple(events)
+                    )
+                    final[clip_id] = carry_verdicts(old, latest[clip_id])
                 _clear(run, clip_id)
             _check_event_ids(run, [event.id for g in final.values() for event in g.events])
             tables = defaultdict(
@@ -99,7 +106,7 @@ class CypherStore:
         clip, entities, facts, events = self._engine.read_clip(clip_id, work)
         return Graph(
             clip=clip,
-            entities=tuple(records.to_entity(*row) for row in _in_position(entities)),
+            entities=_entities(entities),
             facts=tuple(map(records.to_fact, _in_position(facts))),
             events=tuple(events),
         )
@@ -107,7 +114,8 @@ class CypherStore:
     def outline(self, clip_id: str) -> Outline:
         def work(run: Run) -> Outline:
             for clip, outline in run("outline", clip=clip_id):
-                return records.to_outline(clip, outline, _events(run, clip_id, WHOLE))
+                events = tuple(_events(run, clip_id, WHOLE))
+                return Outline(records.to_clip(clip), *records.to_outline(outline), events)
             raise _no_clip(clip_id)
 
         return self._engine.read_clip(clip_id, work)
@@ -123,12 +131,13 @@ class CypherStore:
     ) -> Graph:
         def work(run: Run) -> Graph:
             clip, events = _clip(run, clip_id), _events(run, clip_id, WHOLE)
-            facts = _facts_stating(run, clip_id, statements, window, about)
+            facts: tuple[Fact, ...] = ()
+            if keys := list({digest(*words) for words in statements}):
+                facts = _facts_about(run, "facts_stating", clip_id, window, about, statements=keys)
             rows = run("entities_by_label", clip=clip_id, labels=list(labels)) if labels else []
             if missing := named_ids(facts, events) - {row[1] for row in rows}:
                 rows += run("entities_by_key", nodes=[digest(clip_id, i) for i in missing])
-            entities = tuple(records.to_entity(*row) for row in _in_position(rows))
-            return Graph(clip=clip, entities=entities, facts=facts, events=tuple(events))
+            return Graph(clip=clip, entities=_entities(rows), facts=facts, events=tuple(events))
 
         return self._engine.read_clip(clip_id, work)
 
@@ -159,7 +168,7 @@ class CypherStore:
         }
         return sorted(unique.values(), key=lambda p: (p[0].name, p[0].id, p[1].start_s, p[1].id))
 
-    def judge(self, event_id: str, verdict: Verdict | None) -> None:
+    def judge(self, event_id: str, verdict: Verdict | None, *, expected: Expected = "any") -> None:
         if verdict not in ("confirmed", "dismissed", None):
             raise UsageError(f"{verdict!r} is no verdict; give confirmed or dismissed")
         clip_ids = [clip.id for clip, _ in self.events(event_id=event_id)]
@@ -167,14 +176,44 @@ class CypherStore:
         def work(run: Run) -> None:
             for clip_id in clip_ids:
                 _lock(run, clip_id)
-            if not run("judge", event=digest(event_id), verdict=verdict):
+            rows = run("event", event=digest(event_id))
+            if not rows:
                 raise NotFoundError(f"no event has the id {event_id!r}; `sgraph events` lists them")
+            stored = records.to_event(*rows[0][1:])
+            if expected != "any" and stored.verdict not in (expected, verdict):
+                raise StaleVerdictError(
+                    f"event {event_id} has become {stored.verdict or 'unjudged'} since you saw it; "
+                    "look at it again, then give your verdict"
+                )
+            now = datetime.now(UTC)
+            if stored.judged_at:  # It may come from a machine whose clock is ahead.
+                now = max(now, stored.judged_at + timedelta(microseconds=1))
+            run("judge", event=digest(event_id), verdict=verdict, judged_at=now.isoformat())
 
         self._engine.write(work)
 
-    def statements(self) -> list[Statement]:
-        rows = self._engine.read(lambda run: run("statements"))
-        return in_word_order({records.to_statement(*row) for row in rows})
+    def rules(self) -> dict[str, str]:
+        return dict(sorted(map(tuple, self._engine.read(lambda run: run("rules")))))
+
+    def save_rules(self, texts: Mapping[str, str]) -> None:
+        rows = [{"node": digest(kind), "kind": kind, "text": text} for kind, text in texts.items()]
+        if rows:
+            self._engine.write(lambda run: run_rows(run, "save_rules", rows))
+
+    def remove_rule(self, kind: str) -> None:
+        self._engine.write(lambda run: run("delete_rule", rule=digest(kind)))
+
+    def statements(
+        self, *, clip_ids: Sequence[str] | None = None, min_confidence: float = 0
+    ) -> list[Statement]:
+        if clip_ids is None:
+            rows = self._engine.read(lambda run: run("statements", least=float(min_confidence)))
+            return in_word_order({records.to_statement(*row) for row in rows})
+        rows = self._engine.read(
+            lambda run: run("outlines", clips=list(clip_ids)) if clip_ids else []
+        )
+        stated = (pair for (row,) in rows for pair in records.to_outline(row)[1].items())
+        return in_word_order({words for words, best in stated if best >= min_confidence})
 
     def facts_like(
         self, statements: Sequence[Statement], *, clip_ids: Sequence[str] | None = None, limit: int
@@ -206,22 +245,20 @@ class CypherStore:
         max_hops: int = 4,
         limit: int = 10,
         window: Window = WHOLE,
+        without: Collection[Fact] = (),
     ) -> list[tuple[Fact, ...]]:
         if not 1 <= max_hops <= MAX_HOPS:
             raise UsageError(f"a path can have 1 to {MAX_HOPS} hops, not {max_hops}")
-        ends = set(sources), set(targets)
 
-        def work(run: Run) -> list[Row]:
-            def neighbours(frontier: list[str]) -> list[tuple[str, str]]:
-                rows = run("neighbours", clip=clip_id, frontier=frontier, **_bounds(window))
-                return [(near, far) for near, far in rows]
+        def work(run: Run) -> list[tuple[Fact, ...]]:
+            def links(about: Collection[str]) -> tuple[Fact, ...]:
+                facts = _facts_about(run, "links", clip_id, window, about)
+                return tuple(fact for fact in facts if fact not in without) if without else facts
 
             _clip(run, clip_id)
-            among = entities_between(neighbours, *ends, max_hops)
-            return run("facts_among", clip=clip_id, among=among, **_bounds(window)) if among else []
+            return nearest_paths(links, set(sources), set(targets), max_hops, max(limit, 0))
 
-        facts = map(records.to_fact, _in_position(self._engine.read_clip(clip_id, work)))
-        return shortest_paths(facts, *ends, max_hops, max(limit, 0))
+        return self._engine.read_clip(clip_id, work)
 
     def query(self, cypher: str, *, max_rows: int = 1000, timeout_s: float = 10) -> Rows:
         if max_rows < 1:
@@ -261,24 +298,23 @@ def _events(run: Run, clip_id: str, window: Window) -> list[Event]:
     return [records.to_event(*row) for row in _in_position(rows)]
 
 
-def _facts_stating(
+def _entities(rows: list[Row]) -> tuple[Entity, ...]:
+    return tuple(records.to_entity(*row) for row in _in_position(rows))
+
+
+def _facts_about(
     run: Run,
+    query: str,
     clip_id: str,
-    statements: Collection[Statement],
     window: Window,
     about: Collection[str] | None,
+    **more: object,
 ) -> tuple[Fact, ...]:
-    if not statements or (about is not None and not about):
+    if about is not None and not about:
         return ()
     few = list(about) if about and len(about) <= _SHORT_LIST else None
-    rows = run(
-        "facts_stating",
-        clip=clip_id,
-        statements=list({digest(*words) for words in statements}),
-        anyone=few is None,
-        about=few or [""],  # Ladybug cannot tell the type of an empty list.
-        **_bounds(window),
-    )
+    # Ladybug cannot tell the type of an empty list.
+    rows = run(query, clip=clip_id, anyone=not few, about=few or [""], **_bounds(window), **more)
     if about and not few:
         ids = set(about)
         rows = [row for row in rows if row[1] in ids or row[3] in ids]

@@ -25,7 +25,7 @@ REFUSED_WORDS = {
 # Namespaces of Neo4j's own functions. Any other comes from a plug-in, which could do anything.
 BUILT_IN_NAMESPACES = (
     *("date", "datetime", "localdatetime", "time", "localtime", "duration"),
-    *("point", "vector"),
+    *("point", "vector", "coll"),
 )
 
 _TOKEN = re.compile(

@@ -7,31 +7,36 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import accumulate, islice, repeat
 
-from sgraph.graph.types import Fact, in_time_order
+from sgraph.graph.types import Fact, in_time_order, named_ids
 
 Path = tuple[Fact, ...]
 
 
-def entities_between(
-    neighbours: Callable[[list[str]], Iterable[tuple[str, str]]],
+def nearest_paths(
+    links: Callable[[Set[str]], Iterable[Fact]],
     sources: Set[str],
     targets: Set[str],
     max_hops: int,
-) -> list[str]:
-    """The entities that a path might visit, found by growing a frontier from each end."""
-    linked: defaultdict[str, set[str]] = defaultdict(set)
+    limit: int,
+) -> list[Path]:
+    """As `shortest_paths`, fetching outwards from both ends only until there are enough.
+
+    `links` gives the facts that join any of some entities to another.
+    """
+    facts: list[Fact] = []
+    found: list[Path] = []
     asked: set[str] = set()
-    for ends, hops in ((sources, (max_hops + 1) // 2), (targets, max_hops // 2)):
-        reached = set(ends)
-        for _ in range(hops):
-            if frontier := reached - asked:
-                for near, far in neighbours(sorted(frontier)):
-                    linked[near].add(far)
-                    linked[far].add(near)
-                asked |= frontier
-            reached = reached.union(*(linked[entity] for entity in reached))
-    # No path passes through a thing that only one other touches, which is most of a long clip.
-    return [e for e, others in linked.items() if len(others) > 1 or e in sources or e in targets]
+    frontier = {*sources, *targets}
+    for hops in range(2, max_hops + 2, 2):
+        if frontier:
+            new = [f for f in links(frontier) if f.subject not in asked and f.object not in asked]
+            facts += new
+            asked |= frontier
+            frontier = named_ids(new) - asked
+        found = shortest_paths(facts, sources, targets, min(hops, max_hops), limit)
+        if len(found) == limit:
+            break
+    return found
 
 
 def shortest_paths(
@@ -43,8 +48,7 @@ def shortest_paths(
     def distinct() -> Iterator[Path]:
         seen = set()
         for hops in range(1, max_hops + 1):
-            walks = (search.onward((source,), 0.0, hops) for source in sources)
-            for ranks in heapq.merge(*walks):
+            for ranks in search.paths(sources, hops):
                 # A fact between two entities that are both source and target is found twice.
                 if ranks not in seen:
                     seen.add(ranks)
@@ -83,7 +87,34 @@ class _Search:
         for (one, other), ranks in pairs.items():
             self._links[one][other] = self._links[other][one] = _Link(ranks, self.facts)
 
-    def onward(
+    def paths(self, sources: Set[str], hops: int) -> Iterator[tuple[int, ...]]:
+        """In order. The search from a source begins only once its first step could come next."""
+        deadlines_s = self._deadlines_s((), hops - 1)
+        queue: list[tuple[tuple[int, ...], bool, str]] = [
+            ((first[0],), False, source)
+            for source in sources
+            if (first := next(self._steps(source, deadlines_s, 0.0), None))
+        ]
+        heapq.heapify(queue)
+        searches = {source: self._onward((source,), 0.0, hops) for *_, source in queue}
+        while queue:
+            ranks, is_path, source = heapq.heappop(queue)
+            if is_path:
+                yield ranks
+            if following := next(searches[source], None):
+                heapq.heappush(queue, (following, True, source))
+
+    def _steps(
+        self, start: str, deadlines_s: dict[str, float], now_s: float
+    ) -> Iterator[tuple[int, str]]:
+        steps = (
+            zip(link.begun_by(deadlines_s[entity]), repeat(entity))
+            for entity, link in self._links[start].items()
+            if deadlines_s.get(entity, -math.inf) >= now_s
+        )
+        return heapq.merge(*steps)
+
+    def _onward(
         self, visited: tuple[str, ...], now_s: float, hops: int
     ) -> Iterator[tuple[int, ...]]:
         """The ways on from the last visited entity to a target in exactly `hops` facts."""
@@ -91,15 +122,10 @@ class _Search:
             yield ()
             return
         deadlines_s = self._deadlines_s(visited, hops - 1)
-        steps = (
-            zip(link.begun_by(deadlines_s[entity]), repeat(entity))
-            for entity, link in self._links[visited[-1]].items()
-            if deadlines_s.get(entity, -math.inf) >= now_s
-        )
-        for rank, entity in heapq.merge(*steps):
+        for rank, entity in self._steps(visited[-1], deadlines_s, now_s):
             fact = self.facts[rank]
             if fact.end_s >= now_s:
-                for rest in self.onward((*visited, entity), max(now_s, fact.start_s), hops - 1):
+                for rest in self._onward((*visited, entity), max(now_s, fact.start_s), hops - 1):
                     yield (rank, *rest)
 
     def _deadlines_s(self, visited: tuple[str, ...], hops: int) -> dict[str, float]:

@@ -1,12 +1,20 @@
 """What every store does."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic import JsonValue
 
+from sgraph.errors import SgraphError
 from sgraph.graph.outline import Outline
 from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Statement, Verdict, Window
+
+Expected = Verdict | Literal["any"] | None
+"""The verdict that a reviewer last saw on an event, or "any" to judge it whatever it is now."""
+
+
+class StaleVerdictError(SgraphError):
+    """Someone else has judged the event since this reviewer saw it."""
 
 
 class Rows(NamedTuple):
@@ -28,7 +36,7 @@ class Store(Protocol):
         """The clips that match every filter exactly, by name and then id."""
 
     def write(self, graphs: Sequence[Graph]) -> None:
-        """Replace the clips with these ids, all or none. Stored verdicts carry over."""
+        """Replace the clips with these ids, all or none. Of two verdicts, the later holds."""
 
     def update(self, clip: Clip) -> None:
         """Change a clip's own properties, and nothing in its graph."""
@@ -61,10 +69,21 @@ class Store(Protocol):
     ) -> list[tuple[Clip, Event]]:
         """The events that match every filter, by clip and then time."""
 
-    def judge(self, event_id: str, verdict: Verdict | None) -> None: ...
+    def judge(self, event_id: str, verdict: Verdict | None, *, expected: Expected = "any") -> None:
+        """Raises `StaleVerdictError` if the event's verdict is neither `expected` nor this one."""
 
-    def statements(self) -> list[Statement]:
-        """The distinct statements in the corpus, in a fixed order."""
+    def rules(self) -> dict[str, str]:
+        """The text of the user's rule for each kind, in order of kind."""
+
+    def save_rules(self, texts: Mapping[str, str]) -> None:
+        """Add or replace the rules of these kinds."""
+
+    def remove_rule(self, kind: str) -> None: ...
+
+    def statements(
+        self, *, clip_ids: Sequence[str] | None = None, min_confidence: float = 0
+    ) -> list[Statement]:
+        """The distinct statements of the facts in the corpus or some clips, in a fixed order."""
 
     def facts_like(
         self, statements: Sequence[Statement], *, clip_ids: Sequence[str] | None = None, limit: int
@@ -80,6 +99,7 @@ class Store(Protocol):
         max_hops: int = 4,
         limit: int = 10,
         window: Window = WHOLE,
+        without: Collection[Fact] = (),
     ) -> list[tuple[Fact, ...]]:
         """Time-respecting simple paths between entity ids: shortest first, then earliest."""
 

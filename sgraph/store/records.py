@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sgraph.graph.outline import Outline, outline_of
+from sgraph.graph.outline import outline_of
 from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, Statement, Verdict, statement
 from sgraph.store.engine import Row
 
@@ -115,7 +115,8 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "end_s": event.end_s,
                 "confidence": event.confidence,
                 "verdict": event.verdict,
-                "record": _record(event, "verdict"),
+                "judged_at": event.judged_at and event.judged_at.isoformat(),
+                "record": _record(event, "verdict", "judged_at"),
             }
             for position, event in enumerate(graph.events)
         ],
@@ -133,10 +134,9 @@ def to_clip(record: str) -> Clip:
     return Clip.model_validate(json.loads(record))
 
 
-def to_outline(clip: str, outline: str, events: Iterable[Event]) -> Outline:
+def to_outline(outline: str) -> tuple[dict[str, int], dict[Statement, float]]:
     labels, stated = json.loads(outline)
-    statements = {Statement(*words): confidence for *words, confidence in stated}
-    return Outline(to_clip(clip), labels, statements, tuple(events))
+    return labels, {Statement(*words): confidence for *words, confidence in stated}
 
 
 def to_entity(id: str, label: str, attributes: str, boxes: str = "[]") -> Entity:
@@ -156,8 +156,8 @@ def to_fact(row: Row) -> Fact:
     )
 
 
-def to_event(record: str, verdict: Verdict | None) -> Event:
-    return Event.model_validate(json.loads(record) | {"verdict": verdict})
+def to_event(record: str, verdict: Verdict | None = None, judged_at: str | None = None) -> Event:
+    return Event.model_validate(json.loads(record) | {"verdict": verdict, "judged_at": judged_at})
 
 
 def to_statement(subject: str, predicate: str, target: str, has_object: bool) -> Statement:

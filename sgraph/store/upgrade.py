@@ -40,7 +40,7 @@ def _upgrade(clip_ids: list[str], run: Run) -> None:
         if key:  # A user's own relationship has none.
             stated[clip_id].append((records.to_statement(*words), confidence))
     for clip_id, record in run("upgrade/events", clips=clip_ids):
-        events[clip_id].append(records.to_event(record, None))
+        events[clip_id].append(records.to_event(record))
     run("upgrade/unlink_events", clips=clip_ids)
     outlines = [
         records.outline_row(i, count_labels(labels[i]), highest(stated[i])) for i in clip_ids

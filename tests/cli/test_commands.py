@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -73,6 +74,64 @@ def test_verdicts():
     run("dismiss", event_id)
     assert "dismissed" in run("events").stdout
     assert as_json("dismiss", event_id, "--undo")["verdict"] is None
+
+
+def test_db_can_follow_any_command(graph_file, tmp_path):
+    other = tmp_path / "other"
+    assert as_json("clips", "--db", other) == []
+    run("--db", tmp_path / "third", "import", graph_file, "--db", other)
+    assert len(as_json("--db", other, "clips")) == 1
+    assert all("--db" in run(command, "--help").stdout for command in main.commands)
+
+
+def test_rules_are_listed_and_removed(tmp_path):
+    (tmp_path / "my.rule").write_text("rule stroll\n  walk: ?who walking\n")
+    assert "stroll" in run("rules", tmp_path / "my.rule").stdout
+    assert run("rules", "--list").stdout == "rule stroll\n  walk: ?who walking\n"
+    run("rules", "--remove", "stroll")
+    assert as_json("rules", "--list") == as_json("events", "stroll") == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export hall",
+        "export hall --out file",
+        "export --all folder",
+        "show hall --json",
+        "show hall --all",
+        "report EVENT",
+        "report EVENT --out file",
+    ],
+)
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_is_one_line_of_error(tmp_path, command, unbuffered):
+    arguments = command.replace("EVENT", as_json("events")[0]["id"]).split()
+    program = (
+        "import resource; from sgraph.cli import main\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600)); main()"
+    )
+    with (tmp_path / "stdout").open("w") as stdout:
+        result = subprocess.run(
+            [sys.executable, "-B", "-c", program, *arguments],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 1 and line.startswith("Error: cannot write")
+    assert not (tmp_path / "file").exists()
+
+
+def test_out_writes_into_a_pipe_and_leaves_it_a_pipe(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    run("export", "hall", "--format", "vtt", "--out", pipe)
+    assert os.read(reader, 6) == b"WEBVTT" and pipe.is_fifo()
+    os.close(reader)
 
 
 def test_cypher_as_csv_is_inert_and_names_its_limit():

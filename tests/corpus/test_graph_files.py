@@ -5,32 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 from scripted import SPILL, content
-from stores import db  # noqa: F401
 
 from sgraph import Corpus, Scope
 from sgraph.errors import NotFoundError, UsageError, VideoError
+from sgraph.events.why import explain
 from sgraph.folders import clip_cache
 
 READING = (("person_1", "sitting on", "couch_1", 0, 20), ("person_1", "reading", "book_1", 5, 15))
 NASTY = 'say "hi" {x: $y} \'}) DETACH DELETE n // \\ <b>[red]'
-
-
-@pytest.fixture
-def corpus(db):  # noqa: F811
-    with Corpus(db) as opened:
-        yield opened
-
-
-@pytest.fixture
-def add(corpus, tmp_path):
-    def add(*facts, **details):
-        path = tmp_path / "graph.json"
-        path.write_text(json.dumps(content(*facts, **details)))
-        (outcome,) = corpus.import_graphs(path)
-        assert outcome.error is None
-        return outcome.clip
-
-    return add
 
 
 def test_a_graph_survives_export_and_import(corpus, add, tmp_path):
@@ -95,6 +77,45 @@ def test_a_bad_file_is_named_and_the_rest_go_in(corpus, tmp_path, text, message)
     bad, good = corpus.import_graphs(folder)
     assert (bad.status, good.status) == ("failed", "imported")
     assert "bad.json" in bad.error and message in bad.error
+
+
+@pytest.mark.parametrize("key", ["Confidence", "confidense", "conf", "score"])
+def test_a_misspelt_field_is_refused(corpus, load, key):
+    graph = content(*READING)
+    graph["facts"][1][key] = 0.05
+    assert f"facts[1].{key} is no field; write confidence" in load(graph).error
+    assert "clip.Camera is no field; write camera" in load(content(Camera="hall")).error
+    assert corpus.clips() == []
+
+
+def test_another_tools_fields_are_passed_over(corpus, load):
+    graph = content(*READING, dataset="mine") | {"licence": "none"}
+    graph["facts"][1] |= {"confidence": 0.5, "score": 7, "frame": 3}
+    assert corpus.show(load(graph).clip).facts[1].confidence == 0.5
+
+
+def test_attributes_can_be_numbers_and_booleans(corpus, add):
+    given = {"age": 81, "height": 1.6, "awake": True, "hurt": False, "name": None}
+    add(*READING, attributes={"person_1": given})
+    stored = {"age": "81", "height": "1.6", "awake": "true", "hurt": "false"}
+    assert corpus.show("clip").entities[0].attributes == stored
+
+
+def test_a_file_of_any_size_is_read(tmp_path):
+    path = tmp_path / "long.json"
+    with path.open("w") as file:
+        file.write(json.dumps(content(*READING))[:-1])
+        file.writelines([*[" " * 2**20] * 257, "}"])
+    with Corpus() as corpus:
+        (outcome,) = corpus.import_graphs(path)
+    path.unlink()
+    assert outcome.status == "imported"
+
+
+def test_why_reads_only_what_bears_on_the_event(corpus, add):
+    add(*SPILL, ("dog_1", "on", "floor_1", 20, 22), ("rug_1", "under", "cat_1", 40, 50))
+    whole = corpus.show("clip")
+    assert corpus.why("clip", "fall", limit=99) == explain(whole, whole.events[0], 99)
 
 
 def test_remove_erases_the_cache(corpus, add):

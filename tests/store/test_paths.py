@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 from store.samples import fact, graph
 
 from sgraph.graph.types import WHOLE, Window, in_time_order
+from sgraph.store import paths
 from sgraph.store.paths import shortest_paths
 
 IDS = st.sampled_from("abcdef")
@@ -55,6 +56,18 @@ def test_a_store_finds_what_brute_force_finds(store):
             assert found == every_path(facts, sources, targets, hops, window)[:99]
 
     check()
+
+
+def test_many_sources_share_one_search(monkeypatch):
+    searches = []
+    deadlines_s = paths._Search._deadlines_s
+    monkeypatch.setattr(
+        paths._Search, "_deadlines_s", lambda *given: searches.append(1) or deadlines_s(*given)
+    )
+    cars = {f"car_{i}" for i in range(500)}
+    facts = [fact(who, "on", "road", 0, 9) for who in (*cars, "dog")]
+    assert len(shortest_paths(facts, cars, {"dog"}, 4, 10)) == 10
+    assert len(searches) < 50
 
 
 def test_overlapping_in_pairs_is_not_enough():

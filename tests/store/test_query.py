@@ -142,6 +142,7 @@ def test_the_guard_refuses(cypher):
         "MATCH (n:Set {load: 'DELETE; it\\'s'}) WHERE n.call = \"create\" RETURN n.set AS merge",
         "/* LOAD */ // CALL it's\nOPTIONAL MATCH (`delete`) RETURN `delete`;  ",
         "UNWIND [1.5, .5][0..1] AS created RETURN created, duration.between(date(), date())",
+        "RETURN coll.sort([2, 1])",
     ],
 )
 def test_the_guard_lets_names_and_strings_pass(cypher):

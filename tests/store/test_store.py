@@ -196,7 +196,9 @@ def test_a_verdict_survives_rewrites_until_it_is_withdrawn(store):
     store.write([before])
     store.judge("fall-1", "dismissed")
     store.write([graph(1, before.facts, [event("moved", 43.5, 44)])])
-    assert store.read(before.clip.id).events == (event("moved", 43.5, 44, verdict="dismissed"),)
+    assert [(e.id, e.verdict) for e in store.read(before.clip.id).events] == [
+        ("moved", "dismissed")
+    ]
     store.write([graph(1, [])])
     assert [(e.id, e.verdict) for _, e in store.events()] == [("moved", "dismissed")]
     store.judge("moved", None)

@@ -9,7 +9,7 @@ from sgraph.events.rule_parsing import parse_rules
 from sgraph.events.rule_types import Rule, Words
 from sgraph.textfile import read_bytes
 
-__all__ = ["Rule", "load_rules"]
+__all__ = ["Rule", "load_rules", "read_rules", "rule_from_text", "shipped_lists"]
 
 SUFFIX = ".rule"
 MAX_FILE_BYTES = 2**20
@@ -18,18 +18,29 @@ _SHIPPED = Path(__file__).parent
 
 def load_rules(paths: Sequence[Path] = ()) -> tuple[Rule, ...]:
     """The shipped rules, then those in files or folders. A later file replaces a kind."""
+    return read_rules([_SHIPPED, *paths])
+
+
+def read_rules(paths: Sequence[Path]) -> tuple[Rule, ...]:
+    """Only the rules in these files or folders."""
     rules: dict[str, Rule] = {}
-    for path in (_SHIPPED, *map(Path, paths)):
+    for path in map(Path, paths):
         for file in _files(path):
-            found, _ = parse_rules(_read(file), str(file), _shipped_lists())
+            found, _ = parse_rules(_read(file), str(file), shipped_lists())
             if not found:
                 raise FormatError(f"{file}:1: there is no rule here; begin one with `rule NAME`")
             rules |= {rule.kind: rule for rule in found}
     return tuple(rules.values())
 
 
+def rule_from_text(kind: str, text: str) -> Rule:
+    """The rule whose `text` a store has kept."""
+    (rule,), _ = parse_rules(text, f"the store's rule {kind}", shipped_lists())
+    return rule
+
+
 @cache
-def _shipped_lists() -> dict[str, Words]:
+def shipped_lists() -> dict[str, Words]:
     file = _SHIPPED / "lists.txt"
     return parse_rules(_read(file), str(file), {})[1]
 

@@ -1,0 +1,2 @@
+MATCH (r:Rule {sgraph_id: $rule})
+DETACH DELETE r
