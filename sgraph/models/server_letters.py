@@ -32,7 +32,7 @@ def lettered(prompt: Prompt, options: Sequence[str]) -> tuple[Prompt, list[str]]
         " ".join(f"{letter}. {lead} {option}".split())
         for letter, option in zip(letters, options, strict=True)
     ]
-    return Prompt((*prompt.parts, "\n".join(["", *lines, CHOOSE]))), letters
+    return Prompt((*prompt.parts, "\n".join(["", "", *lines, CHOOSE]))), letters
 
 
 def letter_shares(response: Response, letters: Sequence[str]) -> list[float] | None:
