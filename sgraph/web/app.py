@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect
 from sgraph import Corpus, errors
 from sgraph.corpus.claims import Claims
 from sgraph.corpus.uploads import recover
+from sgraph.store import StaleVerdictError
 from sgraph.textfile import storable
 from sgraph.web import footage_routes, graph_routes, model_routes, upload_routes
 from sgraph.web.access import Access, Guard
@@ -27,6 +28,7 @@ _STATUS = {
     errors.UsageError: 400,
     errors.NotFoundError: 404,
     errors.VideoError: 409,
+    StaleVerdictError: 409,
     errors.ModelError: 503,
 }
 

@@ -10,6 +10,7 @@ from sgraph.corpus.reporting import report_html
 from sgraph.graph import Verdict
 from sgraph.graph.exports import FORMATS
 from sgraph.graph.wording import display_names
+from sgraph.store import Expected
 from sgraph.web.site import TheClip, TheScope, TheSite, download
 
 router = APIRouter()
@@ -96,10 +97,13 @@ def why(site: TheSite, clip: TheClip, event: str | None = None, limit: Limit = 5
 
 @router.put("/events/{event_id}/verdict", tags=["events"])
 def judge(
-    site: TheSite, event_id: str, verdict: Annotated[Verdict | None, Body(embed=True)] = None
+    site: TheSite,
+    event_id: str,
+    verdict: Annotated[Verdict | None, Body()] = None,
+    expected: Annotated[Expected, Body(description="The verdict that you last saw.")] = "any",
 ) -> ClipEvent:
-    """Confirm or dismiss an event, or with null, take that back."""
-    return site.corpus.judge(event_id, verdict)
+    """Confirm or dismiss an event, or with null, take that back. 409 if not as `expected`."""
+    return site.corpus.judge(event_id, verdict, expected=expected)
 
 
 @router.get("/events/{event_id}/report", tags=["events"], response_class=Response)

@@ -1,7 +1,6 @@
 """What the routes share, and the parameters that several take."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from typing import Annotated
 from urllib.parse import quote
 
@@ -40,22 +39,7 @@ def _clip(site: TheSite, clip: Annotated[str, Path(description="A clip's name or
 
 TheClip = Annotated[Clip, Depends(_clip)]
 """Always a stored clip: no request can name a file for the server to read."""
-
-
-def _scope(
-    camera: str | None = None, since: datetime | None = None, until: datetime | None = None
-) -> Scope:
-    return Scope(camera, since and _convertible(since), until and _convertible(until))
-
-
-def _convertible(moment: datetime) -> datetime:
-    """Programs send the calendar's ends to mean no limit, and those overflow in other zones."""
-    margin = timedelta(days=3)
-    inside = min(max(moment.replace(tzinfo=None), datetime.min + margin), datetime.max - margin)
-    return inside.replace(tzinfo=moment.tzinfo)
-
-
-TheScope = Annotated[Scope, Depends(_scope)]
+TheScope = Annotated[Scope, Depends(Scope)]
 
 
 def download(text: str, name: str, media_type: str) -> Response:

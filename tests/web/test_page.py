@@ -110,6 +110,19 @@ def test_space_plays_after_a_click_and_presses_after_tab(page, api, corpus, hall
     expect(page.locator(".tag")).to_have_text("dismissed")
 
 
+def test_a_stale_tab_does_not_overwrite_a_newer_verdict(page, api, corpus, hallway):
+    (fall,) = corpus.events("fall")
+    page.goto(f"{api.link}/#/clip/hallway?event={fall.id}")
+    expect(button(page, "Dismiss")).to_be_visible()
+    corpus.judge(fall.id, "confirmed")
+    button(page, "Dismiss").click()
+    expect(page.get_by_role("alert")).to_contain_text("changed elsewhere, to confirmed")
+    expect(page.locator(".tag")).to_have_text("confirmed")
+    assert corpus.event(fall.id).verdict == "confirmed"
+    button(page, "Dismiss").click()
+    expect(page.locator(".tag")).to_have_text("dismissed")
+
+
 def test_the_page_and_its_report_write_a_moment_alike(page, api, corpus, tmp_path):
     facts = [fact("p", "walking", None, 0, 3.25), fact("p", "lying", None, 3.25, 6)]
     add_clip(corpus, tmp_path, "dated", facts=facts, recorded_at="2026-03-01T22:15:56.5+09:00")

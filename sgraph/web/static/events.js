@@ -4,6 +4,8 @@ import { address, call } from "./api.js";
 import { el, failure, fill, hint, retry, verdictTag, waiting } from "./dom.js";
 import { clock, hundredths, joined, percent, spaced, span, titled, utcOffset } from "./words.js";
 
+const CONFLICT = 409;
+
 export function eventsPanel(scene) {
   const items = scene.events.map((event) => eventItem(scene, event));
   return el(
@@ -48,15 +50,21 @@ function verdictButtons(scene, event, onChange) {
     ([value, text]) => el(`button.${value}`, { value, onclick: () => judge(value) }, text),
   );
   const press = () => buttons.forEach((b) => (b.ariaPressed = String(b.value === event.verdict)));
+  async function catchUp() {
+    const stored = await call(address(["events"], { clip: scene.clip.id }));
+    event.verdict = stored.find(({ id }) => id === event.id).verdict;
+    const text = `Its verdict was changed elsewhere, to ${event.verdict ?? "none"}, so yours was not saved.`;
+    fill(problems, failure(new Error(text)));
+  }
   async function judge(value) {
     const verdict = value === event.verdict ? null : value;
+    const body = { verdict, expected: event.verdict };
     try {
-      event.verdict = (
-        await call(address(["events", event.id, "verdict"]), "PUT", { verdict })
-      ).verdict;
+      event.verdict = (await call(address(["events", event.id, "verdict"]), "PUT", body)).verdict;
       fill(problems);
     } catch (error) {
       fill(problems, failure(error));
+      if (error.status === CONFLICT) await catchUp().catch(console.warn);
     }
     press();
     onChange();
