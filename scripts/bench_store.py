@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from sgraph.graph.types import Clip, Entity, Event, Fact, Graph
+from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, statement
 from sgraph.store import Store, open_store
 
 PREDICATES = [f"relation{number}" for number in range(20)]
@@ -95,9 +95,12 @@ def measure(store: Store, clips: int) -> dict[str, float]:
 
 def measure_long(store: Store, number: int) -> dict[str, float]:
     graph = generated(number, LONG_FACTS, things=2000)
+    some = [statement(fact, graph.labels()) for fact in graph.facts[:3]]
     figures = {
         "write": median_ms(lambda _: store.write([graph]), repeats=1),
         "read": median_ms(lambda _: store.read(graph.clip.id)),
+        "outline": median_ms(lambda _: store.outline(graph.clip.id)),
+        "subgraph of 3 statements": median_ms(lambda _: store.subgraph(graph.clip.id, some)),
         "paths": median_ms(lambda _: store.paths(graph.clip.id, ["e1"], ["e2"])),
     }
     start_s = time.perf_counter()

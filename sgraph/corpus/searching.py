@@ -44,13 +44,14 @@ def search(store: Store, text: str, limit: int, scope: Scope) -> list[Moment]:
     in_scope = {clip.id: clip for clip in scope.clips(clips)}
     if not in_scope:
         return []
-    events = defaultdict(list)
-    for clip, event in store.events():
-        events[clip.id].append(event)
+    events = [(clip, event) for clip, event in store.events() if clip.id in in_scope]
+    judged = defaultdict(list)
+    for clip, event in events:
+        if event.verdict:
+            judged[clip.id].append(event)
     standing = [
-        (clip_id, _statement(e), e)
-        for clip_id, clip in in_scope.items()
-        for e in events[clip_id]
+        (clip.id, _statement(e), e)
+        for clip, e in events
         if e.verdict == "confirmed" or (e.verdict is None and e.confidence >= SEEN)
         if scope.holds(clip, e.start_s, e.end_s)
     ]
@@ -70,7 +71,7 @@ def search(store: Store, text: str, limit: int, scope: Scope) -> list[Moment]:
             for clip_id, words, found in matches
             if words in scores
             if isinstance(found, Event)
-            or (found.confidence >= SEEN and not dismissed_facts([found], events[clip_id]))
+            or (found.confidence >= SEEN and not dismissed_facts([found], judged[clip_id]))
         ]
 
     known, each = hits([*standing, *read]), 5 * limit
