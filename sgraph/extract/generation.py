@@ -1,11 +1,13 @@
 """The paper's extractors: the model describes one frame or a group, then lists triples."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from pydantic import BaseModel, Field, ValidationError
 
+from sgraph.errors import ModelError
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.naming import Namer
 from sgraph.extract.observations import Look, Observation, Sighting
@@ -20,6 +22,10 @@ BATCH_FRAMES = 5
 DESCRIPTION_TOKENS = 256
 TRIPLE_TOKENS = 384
 _PROMPTS_AT_ONCE = 4
+# With more gaps than this, a graph would pass for a record of footage that it mostly missed.
+_LEAST_USABLE_SHARE = 0.5
+# When this many frames have given nothing, the rest of a long video is not waited for.
+_HOPELESS_FRAMES = 20
 
 
 class _Triple(BaseModel, extra="forbid"):
@@ -91,6 +97,19 @@ class Generator:
             yield Observation(subject.name, action.predicate, target, confidence, phrase)
             if target and (verb := action.predicate.split()[0]) in POSTURES:
                 yield Observation(subject.name, verb, None, confidence, phrase)
+
+
+def check_usable(looks: Collection[Look], model: str, video: str, is_finished: bool) -> None:
+    """Raises ModelError if so many replies were unusable that no graph should be made."""
+    faults = Counter(look.fault for look in looks if look.fault)
+    usable = len(looks) - faults.total()
+    is_hopeless = not usable and len(looks) >= _HOPELESS_FRAMES
+    if is_hopeless or (is_finished and usable < _LEAST_USABLE_SHARE * len(looks)):
+        raise ModelError(
+            f"{model} gave no usable reply for {faults.total()} of {len(looks)} frames of {video}: "
+            f"the triples {faults.most_common(1)[0][0]}; use a larger model, or on a server check "
+            "that it follows JSON schemas and does not shorten replies, and ingest again"
+        )
 
 
 def _fault(listing: Reply) -> str | None:

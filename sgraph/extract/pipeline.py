@@ -14,7 +14,7 @@ from sgraph.extract.assembly import assemble
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.cadence import CLOSER_FPS, closer_looks
 from sgraph.extract.drops import DROP_FPS, going_down
-from sgraph.extract.generation import BATCH_FRAMES, Generator
+from sgraph.extract.generation import BATCH_FRAMES, Generator, check_usable
 from sgraph.extract.interpreting import Interpreter
 from sgraph.extract.naming import namer_for
 from sgraph.extract.observations import Look
@@ -23,7 +23,7 @@ from sgraph.extract.progress import Meter, OnProgress
 from sgraph.extract.settings import Settings, describe
 from sgraph.extract.vocabulary import read_vocabulary
 from sgraph.graph import WHOLE, Clip, Entity, Fact, Graph, Window
-from sgraph.models.loading import load_model
+from sgraph.models.loading import load_model, model_name
 from sgraph.models.matcher import load_matcher
 from sgraph.models.protocol import Prober
 from sgraph.textfile import storable
@@ -101,10 +101,14 @@ def extract(
         )
     looks: dict[float, Look] = {}
     notes = list(video.notes)
-    for part in parts(video, settings, window):
+    stretches = parts(video, settings, window)
+    for part in stretches:
         watched = watch(video, clip_id, settings, part, on_progress)
         looks |= {look.time_s: look for look in watched.looks}
         notes += [*watched.gaps, *(note for look in watched.looks for note in look.notes)]
+        check_usable(
+            looks.values(), model_name(settings.model), video.path.name, part is stretches[-1]
+        )
     if not looks:
         raise VideoError(f"{video.path.name} has no frame that can be decoded")
     entities, facts = _assemble(video, settings, span, looks)

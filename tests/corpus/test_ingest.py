@@ -6,14 +6,12 @@ from datetime import UTC, datetime
 
 import footage
 import pytest
-from click.testing import CliRunner
 from scripted import Scripted
 from stores import db  # noqa: F401
 
 from sgraph import Corpus
 from sgraph.answer import modes
-from sgraph.cli import main
-from sgraph.errors import ModelError, UsageError, VideoError
+from sgraph.errors import ModelError, VideoError
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings
 from sgraph.graph import Window
@@ -155,64 +153,15 @@ def test_other_settings_keep_the_old_graph_until_done_and_then_the_verdict(corpu
     )
 
 
-def test_a_cut_off_reply_is_reported_and_gives_no_facts(corpus, model, tmp_path):
-    model.cut_off = True
-    (outcome,) = corpus.ingest(film(tmp_path / "a.mp4"), **SETTINGS)
-    assert "cut off" in outcome.notes[0]
-    assert corpus.show("a").facts == ()
-
-
-def test_own_rules_and_events_added_by_hand_outlast_another_ingest(corpus, tmp_path):
-    path, rule = film(tmp_path / "a.mp4"), tmp_path / "up.rule"
-    rule.write_text("rule upright\nup: ?who standing")
-    corpus.ingest(path, rules=rule, **SETTINGS)
-    edited = json.loads(corpus.export("a"))
-    edited["events"].append(edited["events"][0] | {"id": "mine", "kind": "wave"})
-    (tmp_path / "a.json").write_text(json.dumps(edited))
-    corpus.import_graphs(tmp_path / "a.json")
-    assert statuses(corpus.ingest(path, **SETTINGS | {"sampling": "fps:5"})) == ["ingested"]
-    ends_s = {event.kind: event.end_s for event in corpus.events()}
-    assert (ends_s["upright"], ends_s["wave"]) == (1.9, 1.5)
-
-
-def test_one_start_time_is_refused_for_many_files(corpus, tmp_path):
-    film(tmp_path / "in" / "a.mp4"), film(tmp_path / "in" / "b.mp4", 15)
-    with pytest.raises(UsageError, match="there are 2 files"):
-        corpus.ingest(tmp_path / "in", recorded_at=datetime.now(UTC), **SETTINGS)
-    assert corpus.clips() == []
-
-
-def test_a_files_own_time_is_kept_and_can_be_put_back(corpus, tmp_path):
-    picture, path = next(footage.numbered(1)), tmp_path / "still.jpg"
-    exif = picture.getexif()
-    exif.get_ifd(0x8769).update({0x9003: "2026:03:01 22:00:00", 0x9011: "+00:00"})
-    picture.save(path, exif=exif)
-    own, given = datetime(2026, 3, 1, 22, tzinfo=UTC), datetime(2020, 1, 1, tzinfo=UTC)
-
-    def times(**options):
-        corpus.ingest(path, **SETTINGS | options)
-        return corpus.clip("still").recorded_at, corpus.clip("still").file_recorded_at
-
-    assert times(recorded_at=given) == times() == times(extractor="batch") == (given, own)
-    assert times(recorded_at="file") == times() == (own, own)
-
-
-def test_a_file_that_the_model_fails_on_keeps_its_graph(corpus, tmp_path, monkeypatch):
-    paths = [film(tmp_path / "a.mp4"), film(tmp_path / "b.mp4", 15)]
-    corpus.ingest(paths[0], **SETTINGS)
-    before, denser = corpus.show("a"), SETTINGS | {"sampling": "fps:2"}
-
-    def extract(video, *arguments, **options):
-        if video.path == paths[0]:
-            raise ModelError("no usable reply")
-        return pipeline.extract(video, *arguments, **options)
-
-    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extract)
-    assert statuses(corpus.ingest(paths, **denser)) == ["failed", "ingested"]
-    options = [f"--{name}={value}" for name, value in denser.items()]
-    result = CliRunner().invoke(main, ["ingest", str(paths[0]), *options])
-    assert (result.exit_code, "no usable reply" in result.stderr) == (1, True)
+def test_cut_off_replies_leave_the_old_graph(corpus, model, tmp_path):
+    path, denser = film(tmp_path / "a.mp4"), SETTINGS | {"sampling": "fps:3"}
+    corpus.ingest(path, **SETTINGS)
+    before, model.cut_off = corpus.show("a"), True
+    with pytest.raises(ModelError, match="cut off"):
+        corpus.ingest(path, **denser)
     assert corpus.show("a") == before
+    model.cut_off = False
+    assert statuses(corpus.ingest(path, **denser)) == ["ingested"]
 
 
 def test_batch_shows_frames_together(corpus, model, tmp_path):

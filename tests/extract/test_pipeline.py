@@ -7,6 +7,7 @@ import pytest
 from footage import numbered, write_video
 from scripted_server import completion, scripted
 
+from sgraph.errors import ModelError
 from sgraph.extract import cluster, pipeline, settings
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.observations import Look
@@ -44,11 +45,34 @@ def path(tmp_path):
     return write_video(tmp_path / "hall.mp4", numbered(40))
 
 
+@pytest.mark.parametrize(
+    ("replies", "unusable", "cause"),
+    [([CUT_OFF], 4, "cut off"), ([PROSE], 4, "did not fit"), ([GOOD, CUT_OFF], 3, "cut off")],
+)
+def test_too_few_usable_replies_fail_and_are_asked_for_again(
+    server, path, replies, unusable, cause
+):
+    server.script = listing(*replies)
+    with pytest.raises(ModelError, match=f"{unusable} of 4 frames of hall.mp4.*{cause}.*again"):
+        extract(path, server)
+    server.script, server.bodies = listing(GOOD), []
+    graph = extract(path, server)
+    assert graph.facts and not graph.clip.notes
+    assert len(server.bodies) == 2 * unusable
+
+
 def test_a_few_unusable_replies_are_noted(server, path):
     server.script = listing(CUT_OFF, GOOD)
     graph = extract(path, server)
     (note,) = graph.clip.notes
     assert graph.facts and "cut off" in note
+
+
+def test_a_hopeless_long_video_fails_after_its_first_part(server, path, monkeypatch):
+    monkeypatch.setattr(pipeline, "PART_S", 2)
+    server.script = listing(CUT_OFF)
+    with pytest.raises(ModelError, match="21 of 21 frames"):
+        extract(path, server, "fps:10")
 
 
 def test_a_cluster_keeps_no_part_with_an_unusable_reply(server):
