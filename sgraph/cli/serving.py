@@ -41,7 +41,7 @@ def serve(port: int, host: str, names: tuple[str, ...], max_upload_mib: int, mod
     from sgraph.web.server import Server
 
     access = access_for(host, names, max_upload_mib * 2**20)
-    server = Server(open_corpus(), model, access, host, port, click.get_current_context().obj)
+    server = Server(open_corpus(), model, access, host, port)
     # A closed terminal ends the server in good order too, unless it runs under nohup.
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))

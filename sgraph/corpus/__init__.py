@@ -11,6 +11,7 @@ from typing import Literal, Self
 
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Style, question_for
 from sgraph.corpus import transfer
+from sgraph.corpus.claims import Claims
 from sgraph.corpus.lookup import find_clip, listing, reference, references
 from sgraph.corpus.places import find_entities, find_event
 from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, OwnRule, Progress, Route
@@ -21,7 +22,7 @@ from sgraph.events.dismissed import dismissed_facts, without_dismissed
 from sgraph.events.rules import Rule, load_rules, read_rules
 from sgraph.events.why import Explanation, explain, telling_windows
 from sgraph.extract.settings import DETECTOR, Extractor, settings_for
-from sgraph.folders import clip_cache, clip_upload
+from sgraph.folders import clip_cache, store_address
 from sgraph.graph import SEEN, WHOLE, Clip, Event, Graph, Verdict, Window
 from sgraph.graph.types import named_ids
 from sgraph.store import Expected, Rows, open_store
@@ -39,6 +40,7 @@ class Corpus:
 
     def __init__(self, db: str | Path | None = None) -> None:
         self._store = open_store(db)
+        self._claims = Claims(store_address(db))
 
     def close(self) -> None:
         self._store.close()
@@ -84,7 +86,8 @@ class Corpus:
             on_outcome,
             ray,
         )
-        return ingesting.ingest(self._store, find_media(_paths(paths)), request)
+        with self._claims.following(self._store):
+            return ingesting.ingest(self._store, find_media(_paths(paths)), request)
 
     def ask(
         self,
@@ -161,17 +164,18 @@ class Corpus:
         return graph.model_copy(update={"facts": facts, "entities": entities})
 
     def remove(self, clip: str | Path) -> Clip:
-        """Erase a clip's graph, its caches and any uploaded copy. The user's own video stays."""
+        """Erase a clip's graph, its caches, and an uploaded video that no other store needs."""
         found = self.clip(clip)
-        for folder in (clip_cache(found.id), clip_upload(found.id)):
-            if folder.exists():
-                shutil.rmtree(folder)
+        if clip_cache(found.id).exists():
+            shutil.rmtree(clip_cache(found.id))
+        self._claims.release(found, self._store.clips())
         self._store.remove(found.id)
         return found
 
     def import_graphs(self, paths: Paths, *, rules: Paths = ()) -> list[Outcome]:
         keep_rules(self._store, read_rules(_paths(rules)))
-        return transfer.import_files(self._store, _paths(paths))
+        with self._claims.following(self._store):
+            return transfer.import_files(self._store, _paths(paths))
 
     def export(self, clip: str | Path, format: str = "json") -> str:
         from sgraph.graph.exports import export_graph
@@ -192,6 +196,7 @@ class Corpus:
         clips = self._store.clips()
         with Corpus(db) as other:
             adopt_rules(other._store, self._store.rules())
+            other._claims.add(clips)
             transfer.write_in_batches(other._store, (self._store.read(clip.id) for clip in clips))
         return len(clips)
 

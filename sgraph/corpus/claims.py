@@ -24,6 +24,7 @@ from sgraph.folders import (
     uploads_folder,
 )
 from sgraph.graph import Clip
+from sgraph.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +49,15 @@ class Claims:
             with locked():
                 for video in filter(Path.exists, videos):
                     self._write(video, self._name)
+
+    @contextmanager
+    def following(self, store: Store) -> Iterator[None]:
+        """Claim for the clips that are written meanwhile, even if the work fails part-way."""
+        try:
+            yield
+        finally:
+            if uploads_folder().exists():
+                self.add(store.clips())
 
     def release(self, clip: Clip, stored: Sequence[Clip]) -> None:
         """Give up the video of a clip that is being removed from among the `stored` ones."""

@@ -104,6 +104,7 @@ def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcom
                         on_progress=on_progress,
                         watch=cluster.watch,
                     )
+                    on_progress(length_s)  # The caller's last chance to stop it.
                     _check_unchanged(source)
                     report(source.path, "ingested", _store(store, graph, source, request))
                     model_failures = 0

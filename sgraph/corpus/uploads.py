@@ -11,7 +11,7 @@ from typing import Literal
 from filelock import BaseFileLock, FileLock, Timeout
 
 from sgraph.corpus import Corpus
-from sgraph.corpus.claims import ARRIVING, Claims, locked
+from sgraph.corpus.claims import ARRIVING, locked
 from sgraph.corpus.ingesting import known_clip, video_of
 from sgraph.corpus.lookup import reference
 from sgraph.corpus.results import Outcome, Progress
@@ -45,7 +45,7 @@ class Upload:
         _discard(self._name, self._lock)
 
     def add_to(
-        self, corpus: Corpus, claims: Claims, model: str, on_progress: Callable[[float], None]
+        self, corpus: Corpus, model: str, on_progress: Callable[[float], None]
     ) -> tuple[str, UploadOutcome]:
         """Returns the clip's name. Progress runs from 0 to 1, and may raise to stop the upload.
 
@@ -61,14 +61,14 @@ class Upload:
             on_progress(0)
             kept = clip_upload(clip_id) / self.path.name
             try:
-                claims.begin(kept, self._name)
+                corpus._claims.begin(kept, self._name)
                 self._move_to(kept)
                 if clip := known and known_clip(corpus._store, kept):
                     corpus._store.update(clip)
                     return reference(corpus._store, clip), "restored"
                 return _ingest(corpus, kept, model, on_progress)
             finally:
-                claims.end(kept, self._name, corpus.clips())
+                corpus._claims.end(kept, self._name, corpus.clips())
         finally:
             self.discard()
 
@@ -79,14 +79,14 @@ class Upload:
                 self.path.replace(private(kept.parent) / kept.name)
 
 
-def recover(corpus: Corpus, claims: Claims) -> None:
+def recover(corpus: Corpus) -> None:
     """Erase what killed servers left. Only this store can say which of its uploads got stored."""
     if not uploads_folder().exists():
         return
-    claims.add(corpus.clips())
-    for video, name in claims.begun():
+    corpus._claims.add(corpus.clips())
+    for video, name in corpus._claims.begun():
         if _discard_if_abandoned(name):
-            claims.end(video, name, corpus.clips())
+            corpus._claims.end(video, name, corpus.clips())
     for folder in (uploads_folder(), claims_folder()):
         for path in list(folder.glob(f"{ARRIVING}*")):
             _discard_if_abandoned(path.name)

@@ -14,7 +14,6 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from sgraph import Corpus, errors
-from sgraph.corpus.claims import Claims
 from sgraph.corpus.uploads import recover
 from sgraph.store import StaleVerdictError
 from sgraph.textfile import storable
@@ -37,9 +36,9 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(corpus: Corpus, model: str, access: Access, claims: Claims) -> FastAPI:
-    site = Site(corpus, model, access.max_upload_bytes, claims)
-    recover(corpus, claims)
+def build_app(corpus: Corpus, model: str, access: Access) -> FastAPI:
+    site = Site(corpus, model, access.max_upload_bytes)
+    recover(corpus)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

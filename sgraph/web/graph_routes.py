@@ -30,7 +30,7 @@ def show(site: TheSite, clip: TheClip) -> Graph:
 
 @router.delete("/clips/{clip}", tags=["clips"])
 def remove(site: TheSite, clip: TheClip) -> Clip:
-    """Erase the graph, the caches and an uploaded video. A video ingested in place stays."""
+    """Erase the graph, the caches, and an uploaded video that no other store needs."""
     site.copies.forget(clip.id)
     return site.corpus.remove(clip.id)
 

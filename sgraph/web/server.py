@@ -7,8 +7,6 @@ from urllib.parse import quote
 import uvicorn
 
 from sgraph import Corpus, SgraphError
-from sgraph.corpus.claims import Claims
-from sgraph.folders import store_address
 from sgraph.web.access import Access
 from sgraph.web.app import build_app
 
@@ -19,16 +17,8 @@ _GRACE_S = 2
 class Server:
     """Listens from the moment it is made, so that its link works as soon as it is shown."""
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        model: str,
-        access: Access,
-        host: str,
-        port: int,
-        db: str | None = None,
-    ) -> None:
-        app = build_app(corpus, model, access, Claims(store_address(db)))
+    def __init__(self, corpus: Corpus, model: str, access: Access, host: str, port: int) -> None:
+        app = build_app(corpus, model, access)
         is_v6 = ":" in host
         try:
             self._socket = socket.create_server(

@@ -8,7 +8,6 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Path, Request, Response
 
 from sgraph import Clip, Corpus, Scope
-from sgraph.corpus.claims import Claims
 from sgraph.web.jobs import Jobs
 
 
@@ -17,7 +16,6 @@ class Site:
     corpus: Corpus
     model: str
     max_upload_bytes: int
-    claims: Claims
     ingests: Jobs = field(default_factory=Jobs)
     copies: Jobs = field(default_factory=Jobs)
     # Slow requests queue on these, and so leave the shared threads to browsing.

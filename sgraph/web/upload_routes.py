@@ -30,7 +30,7 @@ async def upload(
         raise SgraphError(f"cannot keep the upload ({error.strerror}); free some space") from error
 
     def work(job: Job) -> str:
-        clip, job.outcome = received.add_to(site.corpus, site.claims, site.model, job.advance)
+        clip, job.outcome = received.add_to(site.corpus, site.model, job.advance)
         return clip
 
     job = site.ingests.start(received.path.name, work)

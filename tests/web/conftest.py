@@ -60,7 +60,7 @@ def serve(corpus, no_model):
         def start(model=no_model, host="127.0.0.1", max_upload_bytes=2**24, db=None):
             served = stack.enter_context(Corpus(db)) if db else corpus
             access = access_for(host, (), max_upload_bytes)
-            server = Server(served, model, access, "127.0.0.1", 0, db)
+            server = Server(served, model, access, "127.0.0.1", 0)
             thread = threading.Thread(target=server.run)
             thread.start()
             stack.callback(thread.join)

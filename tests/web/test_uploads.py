@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,7 +18,7 @@ from sgraph import Corpus
 from sgraph.corpus.claims import Claims
 from sgraph.corpus.uploads import Upload
 from sgraph.errors import ModelError
-from sgraph.folders import clip_cache
+from sgraph.folders import claims_folder, clip_cache
 
 pytestmark = pytest.mark.usefixtures("scripted")
 
@@ -61,7 +62,7 @@ def test_an_upload_is_kept_once_privately_and_erased_with_its_clip(api, corpus, 
     assert (kept.name, kept.stat().st_mode & 0o077) == ("door cam.mp4", 0)
     assert api.get("/api/clips/door cam/video").content == video
     corpus.remove("door cam")
-    assert not list(uploads.iterdir())
+    assert not traces()
 
 
 @pytest.mark.parametrize("name", ["", "..", "a/../..", "C:\\x\\a.mp4", "a\0b", "\U0001f600" * 400])
@@ -190,3 +191,51 @@ def test_recovery_spares_the_videos_of_a_store_that_was_moved(serve, tmp_path, u
     serve(db=str(tmp_path / "old"))
     with Corpus(tmp_path / "new") as moved:
         assert Path(moved.clip("door").path).read_bytes() == video
+
+
+@pytest.mark.parametrize("original_first", [False, True])
+@pytest.mark.parametrize("way", ["copy", "import", "ingest", "upload"])
+def test_a_video_stays_until_its_last_store_removes_it(
+    serve, corpus, tmp_path, no_model, video, way, original_first
+):
+    api, db = serve(), tmp_path / "second"
+    finished(api, post(api, video))
+    with Corpus(db) as second:
+        if way == "copy":
+            corpus.copy_to(db)
+        elif way == "import":
+            corpus.export_all(tmp_path / "graphs")
+            second.import_graphs(tmp_path / "graphs")
+        elif way == "ingest":
+            second.ingest(corpus.clip("door").path, model=no_model)
+        else:
+            api = serve(db=db)
+            finished(api, post(api, video))
+        first, last = (corpus, second) if original_first else (second, corpus)
+        first.remove("door")
+        assert Path(last.clip("door").path).read_bytes() == video
+        last.remove("door")
+    assert not traces()
+
+
+def test_an_upload_with_no_claims_outlives_removal_from_a_copy(api, corpus, tmp_path, video):
+    finished(api, post(api, video))
+    corpus.copy_to(tmp_path / "second")
+    shutil.rmtree(claims_folder())
+    with Corpus(tmp_path / "second") as second:
+        second.remove("door")
+    assert api.get("/api/clips/door/video").content == video
+
+
+def test_a_stop_after_the_last_frame_stores_nothing(api, corpus, scripted, video, monkeypatch):
+    def extract(*arguments, **options):
+        graph = uploading.extraction(scripted)(*arguments, **options)
+        api.delete("/api/uploads/" + api.get("/api/uploads").json()[0]["id"])
+        return graph
+
+    written = []
+    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extract)
+    monkeypatch.setattr(corpus._store, "write", written.append)
+    post(api, video)
+    finished(api, post(api, b"the next in the queue"))
+    assert not written and not traces()

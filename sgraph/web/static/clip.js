@@ -78,7 +78,9 @@ function heading(scene) {
     }
   }
   function remove() {
-    const kept = "A video added on this page is erased too. One ingested from a folder stays.";
+    const kept =
+      "A video added on this page is erased too, unless another store needs it. " +
+      "One ingested from a folder stays.";
     if (!confirm(`Remove ${clip.name} and its graph? ${kept}`)) return;
     call(address(["clips", clip.id]), "DELETE").then(
       () => (location.hash = "/"),
