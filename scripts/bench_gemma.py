@@ -18,11 +18,12 @@ import transformers
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers
 
 from sgraph.cli.demo import sample_video
-from sgraph.extract.probes import of_subject
-from sgraph.extract.vocabulary import Vocabulary
-from sgraph.models import branching, precision
+from sgraph.extract.describe.probes import of_subject
+from sgraph.language.vocabulary import Vocabulary
+from sgraph.models import precision
 from sgraph.models.loading import load_model
-from sgraph.models.local import LocalModel
+from sgraph.models.local import branching
+from sgraph.models.local.model import LocalModel
 from sgraph.models.protocol import Prompt
 from sgraph.video import Sampling, open_video, sample
 

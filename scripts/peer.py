@@ -17,10 +17,10 @@ import httpx2
 from llama_server import SOURCE_VERSION, cached, gguf, run_quietly, serving, source
 from PIL import Image
 
-from sgraph.extract.prompts import PROMPTS
+from sgraph.extract.describe.prompts import PROMPTS
 from sgraph.models.loading import SMOL
 from sgraph.models.protocol import Prompt
-from sgraph.models.server_chat import messages
+from sgraph.models.server.chat import messages
 
 SIDE = 512
 TOKENS = 640

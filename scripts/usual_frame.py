@@ -11,7 +11,7 @@ import textwrap
 from pathlib import Path
 
 from sgraph.cli.demo import sample_video
-from sgraph.models.matcher import load_pictures
+from sgraph.models.vision.matcher import load_pictures
 from sgraph.video import Sampling, open_video, sample
 
 HEADER = """\

@@ -1,6 +1,6 @@
-"""Measure what the models usually say is around a person, for sgraph/extract/usual.toml.
+"""Measure what the models usually say is around a person, for sgraph/extract/describe/usual.toml.
 
-    python scripts/usual_shares.py GMDCSA_FOLDER > sgraph/extract/usual.toml
+    python scripts/usual_shares.py GMDCSA_FOLDER > sgraph/extract/describe/usual.toml
 
 It needs no labels. The sample footage is always added. Run it when names.toml gains a thing, and
 never on clips that questions about things are scored on.
@@ -11,15 +11,16 @@ from pathlib import Path
 from statistics import fmean
 
 from sgraph.cli.demo import sample_video
-from sgraph.extract import kinds, probes, roster
-from sgraph.extract.attention import Attention
-from sgraph.extract.interpreting import Interpreter
-from sgraph.extract.naming import namer_for
+from sgraph.extract.describe import probes, things
+from sgraph.extract.describe.interpreting import Interpreter
+from sgraph.extract.describe.views import Attention
 from sgraph.extract.settings import DETECTOR
-from sgraph.extract.vocabulary import Vocabulary
-from sgraph.models.detector import load_detector
+from sgraph.language import kinds
+from sgraph.language.naming import namer_for
+from sgraph.language.vocabulary import Vocabulary
 from sgraph.models.loading import SMOL, load_model
-from sgraph.models.matcher import load_matcher
+from sgraph.models.vision.detector import load_detector
+from sgraph.models.vision.matcher import load_matcher
 from sgraph.video import Sampling, open_video, sample
 
 HEADER = """\
@@ -39,9 +40,9 @@ def log_shares(crop):
     asked = probes.of_subject("person", False, Vocabulary())
     (replies,) = load_model(SMOL).probe([(crop, list(asked.values()))])
     interpreter = Interpreter(namer_for(Vocabulary()), Vocabulary())
-    (matched,) = load_matcher(roster.things()).shares([crop])
+    (matched,) = load_matcher(things.candidates()).shares([crop])
     held = interpreter.held(dict(zip(asked, replies, strict=True)))
-    return roster.log_shares(held, dict(matched))
+    return things.log_shares(held, dict(matched))
 
 
 if __name__ == "__main__":
@@ -51,5 +52,5 @@ if __name__ == "__main__":
     videos |= dict.fromkeys([sample_video(), sample_video().with_name("carphone_pristine.mp4")], 8)
     rows = [log_shares(crop) for video in videos.items() for crop in people(*video)]
     print(HEADER.format(count=len(rows)))
-    for name in roster.things():
+    for name in things.candidates():
         print(f'"{name}" = {fmean(row[name] for row in rows):.2f}')

@@ -1,8 +1,8 @@
 """Detections of made-up scenes, for tests of tracks and geometry."""
 
-from sgraph.extract.geometry import geometry_facts
-from sgraph.extract.tracks import track
-from sgraph.models.detector import Detection
+from sgraph.extract.facts.geometry import geometry_facts
+from sgraph.extract.track.identity import track
+from sgraph.models.vision.detector import Detection
 
 
 def seen(label, x, y, width=0.1, height=0.1, score=0.98):

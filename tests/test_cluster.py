@@ -17,9 +17,9 @@ from scripted_server import completion, scripted
 
 from sgraph import Corpus, SgraphError
 from sgraph.cli.demo import sample_video
+from sgraph.cluster.connection import confined
+from sgraph.cluster.driver import Cluster
 from sgraph.errors import VideoError
-from sgraph.extract.cluster import Cluster
-from sgraph.extract.cluster_connection import confined
 from sgraph.extract.pipeline import PART_S
 from sgraph.extract.settings import Settings
 from sgraph.folders import cache_folder

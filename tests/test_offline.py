@@ -19,7 +19,7 @@ from sgraph.graph import Window
 from sgraph.models.embedder import embedder
 from sgraph.models.hub import fetch
 from sgraph.models.loading import model_name
-from sgraph.models.matcher import MATCHER
+from sgraph.models.vision.matcher import MATCHER
 from sgraph.video import Sampling, open_video, sample
 
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")

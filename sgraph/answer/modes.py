@@ -18,8 +18,8 @@ from sgraph.errors import ModelError, UsageError
 from sgraph.graph import WHOLE, Fact, Graph, Window, in_time_order
 from sgraph.models.embedder import embedder
 from sgraph.models.loading import load_model
-from sgraph.models.matcher import load_pictures, load_texts
 from sgraph.models.protocol import CHOOSE, Model
+from sgraph.models.vision.matcher import load_pictures, load_texts
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
 log = logging.getLogger(__name__)

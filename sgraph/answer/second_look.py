@@ -16,7 +16,7 @@ from sgraph.answer.nothing import says_nothing
 from sgraph.answer.prompt import WORDS
 from sgraph.graph import Window
 from sgraph.models.embedder import Vectors
-from sgraph.models.matcher import load_pictures, load_texts
+from sgraph.models.vision.matcher import load_pictures, load_texts
 from sgraph.video import Frame, Sampling, Video, sample
 
 # A frame costs the matcher a fifth of what it costs the chat model, so it is given more of them.

@@ -7,12 +7,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
+from sgraph.cluster.driver import Cluster
 from sgraph.corpus.lookup import qualified, reference
 from sgraph.corpus.results import Outcome, Progress
 from sgraph.corpus.rules import keep_rules, rules_in_force, succeeding, with_events
 from sgraph.errors import FormatError, ModelError, UsageError, VideoError
 from sgraph.events.rules import Rule
-from sgraph.extract.cluster import Cluster
 from sgraph.extract.pipeline import extract
 from sgraph.extract.settings import Settings, is_current
 from sgraph.graph import Clip, Graph

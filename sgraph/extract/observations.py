@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sgraph.models.detector import Detection
+from sgraph.models.vision.detector import Detection
 
 
 class Observation(NamedTuple):

@@ -9,23 +9,23 @@ from typing import NamedTuple
 from sgraph.errors import ModelError, UsageError, VideoError
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
-from sgraph.extract import roster
-from sgraph.extract.assembly import assemble
 from sgraph.extract.cache import OutputCache
-from sgraph.extract.cadence import CLOSER_FPS, closer_looks
-from sgraph.extract.drops import DROP_FPS, going_down
-from sgraph.extract.generation import BATCH_FRAMES, Generator, check_usable
-from sgraph.extract.interpreting import Interpreter
-from sgraph.extract.naming import namer_for
+from sgraph.extract.describe import things
+from sgraph.extract.describe.generation import BATCH_FRAMES, Generator, check_usable
+from sgraph.extract.describe.interpreting import Interpreter
+from sgraph.extract.describe.probing import ProbeExtractor
+from sgraph.extract.detect.frames import CLOSER_FPS, closer_looks
+from sgraph.extract.facts.falls import DROP_FPS, going_down
+from sgraph.extract.facts.stage import assemble
 from sgraph.extract.observations import Look
-from sgraph.extract.probing import ProbeExtractor
 from sgraph.extract.progress import Meter, OnProgress
 from sgraph.extract.settings import Settings, describe
-from sgraph.extract.vocabulary import read_vocabulary
 from sgraph.graph import WHOLE, Clip, Entity, Fact, Graph, Window
+from sgraph.language.naming import namer_for
+from sgraph.language.vocabulary import read_vocabulary
 from sgraph.models.loading import load_model, model_name
-from sgraph.models.matcher import load_matcher
 from sgraph.models.protocol import Prober
+from sgraph.models.vision.matcher import load_matcher
 from sgraph.textfile import storable
 from sgraph.video import Sampling, Video, prefetch, sample
 
@@ -128,7 +128,7 @@ def _extractor(cache: OutputCache, settings: Settings) -> Generator | ProbeExtra
     if not isinstance(model, Prober):
         raise ModelError(f"{model.name} cannot run packed probes; pass --extractor frame")
     # Now, and not when a person first appears: by then the machine may be offline.
-    load_matcher(roster.things())
+    load_matcher(things.candidates())
     return ProbeExtractor(
         model,
         described["detector"],

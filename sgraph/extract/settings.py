@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from sgraph.errors import UsageError
-from sgraph.extract.vocabulary import read_vocabulary
 from sgraph.graph import Frozen
+from sgraph.language.vocabulary import read_vocabulary
 from sgraph.models.loading import AUTO, GEMMA, SMOL, is_server, model_name
 
 Extractor = Literal["probe", "frame", "batch"]

@@ -39,7 +39,7 @@ def is_server(name: str) -> bool:
 def model_name(name: str) -> str:
     """The name that a clip records. Only `auto` and a server's unnamed model are choices."""
     if is_server(name):
-        from sgraph.models.server import full_name
+        from sgraph.models.server.model import full_name
 
         return full_name(name)
     if name == AUTO:
@@ -124,7 +124,7 @@ def _read_config(name: str) -> Any:
 @cache
 def _load(name: str) -> "Model":
     if is_server(name):
-        from sgraph.models.server import ServerModel
+        from sgraph.models.server.model import ServerModel
 
         return ServerModel(name)
     log.info("Loading %s", name)
@@ -135,7 +135,7 @@ def _load(name: str) -> "Model":
         )
     import transformers
 
-    from sgraph.models.local import LocalModel
+    from sgraph.models.local.model import LocalModel
 
     try:
         processor = transformers.AutoProcessor.from_pretrained(fetch(name))

@@ -230,7 +230,7 @@ def test_the_search_finds_what_trying_every_pair_finds(ones, others, relation):
 
 def test_rules_and_detections_need_no_torch():
     code = (
-        "import sys, sgraph.events.matching, sgraph.events.rules, sgraph.extract.geometry;"
+        "import sys, sgraph.events.matching, sgraph.events.rules, sgraph.extract.facts.geometry;"
         "sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

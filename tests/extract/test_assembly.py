@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
-from sgraph.extract.assembly import assemble
+from sgraph.extract.facts.stage import assemble
 from sgraph.extract.observations import Look, Observation, Sighting, Trait
 from sgraph.graph import POSTURES, Clip, Graph, Window
-from sgraph.models.detector import Detection
+from sgraph.models.vision.detector import Detection
 
 LEFT = Detection("person", 0.99, 0.1, 0.2, 0.3, 0.9)
 RIGHT = Detection("person", 0.99, 0.7, 0.2, 0.9, 0.9)

@@ -7,9 +7,9 @@ from scenes import facts_of, film, person, seen
 
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
-from sgraph.extract.cadence import CLOSER_FPS, closer_looks, wants_detection
-from sgraph.extract.geometry import geometry_facts
-from sgraph.extract.tracks import track
+from sgraph.extract.detect.frames import CLOSER_FPS, closer_looks, wants_detection
+from sgraph.extract.facts.geometry import geometry_facts
+from sgraph.extract.track.identity import track
 from sgraph.graph import Clip, Fact, Graph, Window
 from sgraph.video import Frame
 

@@ -1,8 +1,8 @@
 import pytest
 
 from sgraph.errors import FormatError
-from sgraph.extract.naming import Namer, Thing
-from sgraph.extract.vocabulary import Vocabulary, read_vocabulary
+from sgraph.language.naming import Namer, Thing
+from sgraph.language.vocabulary import Vocabulary, read_vocabulary
 
 NAMER = Namer(Vocabulary())
 

@@ -7,8 +7,9 @@ import pytest
 from footage import numbered, write_video
 from scripted_server import completion, scripted
 
+from sgraph.cluster import driver
 from sgraph.errors import ModelError
-from sgraph.extract import cluster, pipeline, settings
+from sgraph.extract import pipeline, settings
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.observations import Look
 from sgraph.extract.progress import Meter
@@ -76,12 +77,12 @@ def test_a_hopeless_long_video_fails_after_its_first_part(server, path, monkeypa
 
 
 def test_a_cluster_keeps_no_part_with_an_unusable_reply(server):
-    plan = cluster._plan(Settings(model=server.url))
-    results = cluster._Results(plan)
+    plan = driver._plan(Settings(model=server.url))
+    results = driver._Results(plan)
     watched = pipeline.Watched([Look(0), Look(1, fault="were cut off")], [])
     results.put("clip", WHOLE, watched)
     assert results.get("clip", WHOLE) == watched
-    assert cluster._Results(plan).get("clip", WHOLE) is None
+    assert driver._Results(plan).get("clip", WHOLE) is None
 
 
 def test_a_clip_says_when_its_confidences_are_not_measured(server, path):

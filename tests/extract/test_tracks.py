@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import film, person, seen
 
-from sgraph.extract.tracks import track
+from sgraph.extract.track.identity import track
 
 
 def ids(looks):

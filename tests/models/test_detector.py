@@ -7,10 +7,10 @@ from scenes import person, seen
 
 from sgraph.errors import ModelError
 from sgraph.extract.boxes import overlap
-from sgraph.extract.lying import someone_is_missing, with_lying_people
+from sgraph.extract.detect.fallen import someone_is_missing, with_lying_people
 from sgraph.extract.settings import DETECTOR
-from sgraph.models.detector import Detector, load_detector
 from sgraph.models.hub import fetch
+from sgraph.models.vision.detector import Detector, load_detector
 from sgraph.video import Frame, frames_at, open_video
 
 

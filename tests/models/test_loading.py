@@ -14,12 +14,12 @@ from safetensors.torch import load_file, save_file
 from sgraph.errors import ModelError
 from sgraph.extract.settings import DETECTOR
 from sgraph.models import loading, precision
-from sgraph.models.detector import load_detector
 from sgraph.models.embedder import EMBEDDER
 from sgraph.models.hub import REVISIONS, fetch, find
 from sgraph.models.kernels import Int8Linear
 from sgraph.models.loading import GEMMA, SMOL, is_capable
-from sgraph.models.matcher import MATCHER
+from sgraph.models.vision.detector import load_detector
+from sgraph.models.vision.matcher import MATCHER
 
 FILES = {"config.json": "{}", "model.safetensors": ""}
 

@@ -10,10 +10,10 @@ import transformers
 from PIL import Image
 
 from sgraph.errors import ModelError
-from sgraph.models import local, precision
+from sgraph.models import precision
 from sgraph.models.hub import fetch
 from sgraph.models.loading import SMOL, load_model, load_network
-from sgraph.models.local import LocalModel
+from sgraph.models.local.model import LocalModel
 from sgraph.models.protocol import Probe, Prompt
 
 PROBES = [
@@ -82,7 +82,7 @@ def test_a_batch_shrinks_until_it_fits(stock, monkeypatch, error, part):
         if sizes[-1] > room:
             raise error
 
-    monkeypatch.setattr(local, "images_at_once", lambda device: 32)
+    monkeypatch.setattr("sgraph.models.local.model.images_at_once", lambda device: 32)
     model = LocalModel("tiny", stock.network, stock.processor)
     jobs = [(picture(seed), PROBES[:1]) for seed in range(5)]
     prompts = [Prompt((image, "Who?")) for image, _ in jobs]

@@ -13,19 +13,19 @@ from PIL import Image
 from scripted_server import completion, scripted, text_of
 
 from sgraph.errors import ModelError, UsageError
-from sgraph.models import server_link
 from sgraph.models.loading import load_model, model_name
 from sgraph.models.protocol import UNRATED, Prober, Prompt
-from sgraph.models.server import ServerModel
-from sgraph.models.server_chat import Token
-from sgraph.models.server_letters import shares
+from sgraph.models.server import link
+from sgraph.models.server.chat import Token
+from sgraph.models.server.letters import shares
+from sgraph.models.server.model import ServerModel
 
 HELLO = Prompt(("Say hello.",))
 
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr(server_link, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr(link, "FIRST_WAIT_S", 0.001)
     monkeypatch.delenv("SGRAPH_API_KEY", raising=False)
     with scripted() as started:
         yield started
@@ -259,8 +259,8 @@ def test_retries_end(server, step, tries):
 
 @pytest.mark.parametrize("listens", [False, True])
 def test_a_dead_or_silent_server_names_the_remedy(monkeypatch, listens):
-    monkeypatch.setattr(server_link, "FIRST_WAIT_S", 0.001)
-    monkeypatch.setattr(server_link, "CONNECT_S", 0.1)
+    monkeypatch.setattr(link, "FIRST_WAIT_S", 0.001)
+    monkeypatch.setattr(link, "CONNECT_S", 0.1)
     with socket.socket() as dead:
         dead.bind(("127.0.0.1", 0))
         if listens:

@@ -1,0 +1,1 @@
+"""Watching the parts of clips on Ray workers."""

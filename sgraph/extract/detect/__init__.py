@@ -1,0 +1,1 @@
+"""Frames into boxes: which frames, cuts, fallen people and colours."""

@@ -1,0 +1,1 @@
+"""Boxes into tracks: identity, camera motion and trajectories."""

@@ -1,0 +1,1 @@
+"""Models that only see: the object detector and image embeddings."""
