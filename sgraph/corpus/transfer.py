@@ -9,10 +9,10 @@ from sgraph.corpus.lookup import references
 from sgraph.corpus.results import Outcome
 from sgraph.corpus.rules import adopt_rules, rules_in_force, with_events
 from sgraph.errors import FormatError, SgraphError
-from sgraph.events.matching import for_other_clip
+from sgraph.events.matching import for_other_clip, is_from_rule
 from sgraph.events.rules import SUFFIX, read_rules
 from sgraph.folders import private
-from sgraph.graph import Graph
+from sgraph.graph import Event, Graph
 from sgraph.graph.file import graph_id, graph_text, parse_graph
 from sgraph.graph.versions import same_event
 from sgraph.store import Store
@@ -30,18 +30,19 @@ def import_files(store: Store, paths: Sequence[Path]) -> list[Outcome]:
     adopt_rules(store, {rule.kind: rule.text for rule in read_rules(files)})
     rules = rules_in_force(store)
     names = {clip.id: clip.name for clip in store.clips()}
+    owners: dict[str, str] = {}
     read: list[tuple[Path, str, str | None, tuple[str, ...]]] = []
 
     def graphs() -> Iterator[Graph]:
         for path in _graph_files(paths):
             try:
-                given = _identified(read_graph(path), names)
+                given = _with_free_event_ids(_identified(read_graph(path), names), store, owners)
                 graph = with_events(given, rules)
             except FormatError as error:
                 read.append((path, "", str(error), ()))
                 continue
             names[graph.clip.id] = graph.clip.name
-            read.append((path, graph.clip.id, None, _dropped(given, graph)))
+            read.append((path, graph.clip.id, None, _notes(given, graph)))
             yield graph
 
     write_in_batches(store, graphs())
@@ -116,14 +117,27 @@ def _tame(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)[:50]
 
 
-def _dropped(given: Graph, graph: Graph) -> tuple[str, ...]:
-    ids = {event.id for event in graph.events}
-    gone = (e for e in given.events if e.id not in ids)
-    kinds = sorted({e.kind for e in gone if not any(same_event(e, new) for new in graph.events)})
-    return tuple(
-        f"this store's rule does not find every {kind} that the file lists; if another rule "
-        "found them, pass it to `sgraph rules`"
-        for kind in kinds
+def _notes(given: Graph, graph: Graph) -> tuple[str, ...]:
+    """Where the stored events are not those that the file lists."""
+    by_id = {event.id: event for event in graph.events}
+    gone = (e for e in given.events if e.id not in by_id)
+    dropped = {e.kind for e in gone if not any(same_event(e, new) for new in graph.events)}
+    reset = {
+        e.kind
+        for e in given.events
+        if (new := by_id.get(e.id)) and (new.end_s, new.confidence) != (e.end_s, e.confidence)
+    }
+    return (
+        *(
+            f"this store's rule does not find every {kind} that the file lists; if another rule "
+            "found them, pass it to `sgraph rules`"
+            for kind in sorted(dropped)
+        ),
+        *(
+            f"the rule gives a {kind} another end or confidence than the file does; to keep the "
+            "file's, give that event an id of your own"
+            for kind in sorted(reset)
+        ),
     )
 
 
@@ -146,3 +160,23 @@ def _identified(graph: Graph, names: dict[str, str]) -> Graph:
     return graph.model_copy(
         update={"clip": clip.model_copy(update={"id": clip_id}), "events": events}
     )
+
+
+def _with_free_event_ids(graph: Graph, store: Store, owners: dict[str, str]) -> Graph:
+    """An id that a user chose may be in use in another clip, stored or in this import.
+
+    `owners` gathers the clip that each such id belongs to.
+    """
+    clip_id = graph.clip.id
+
+    def freed(event: Event) -> Event:
+        if is_from_rule(event, clip_id):
+            return event
+        if event.id not in owners:
+            stored = store.events(event_id=event.id)
+            owners[event.id] = stored[0][0].id if stored else clip_id
+        if owners[event.id] == clip_id:
+            return event
+        return for_other_clip(event, clip_id, clip_id)
+
+    return graph.model_copy(update={"events": tuple(map(freed, graph.events))})

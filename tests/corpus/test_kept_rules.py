@@ -95,3 +95,28 @@ def test_a_found_event_goes_with_its_facts_in_an_edited_copy(corpus, add, load, 
     edited = json.loads(corpus.export("clip"))
     load(edited | {"clip": edited["clip"] | clip, "facts": edited["facts"][:1]})
     assert events(corpus, "other") == []
+
+
+def test_several_clips_may_give_their_own_events_one_id(corpus, tmp_path):
+    mine = {"id": "missed", "kind": "wave", "start_s": 1, "end_s": 2, "confidence": 1}
+    mine |= {"participants": ["person_1"], "evidence": []}
+    files = [tmp_path / f"{name}.json" for name in "abc"]
+    for file in files:
+        graph = content(*HALL, name=file.stem, id=file.stem * 32)
+        file.write_text(json.dumps(graph | {"events": [mine]}))
+    corpus.import_graphs(files[:2])
+    corpus.import_graphs(files[2])
+    found = corpus.events("wave")
+    assert [event.clip for event in found] == ["a", "b", "c"] and found[0].id == "missed"
+    corpus.import_graphs(files[::-1])
+    assert corpus.events("wave") == found
+
+
+def test_a_corrected_end_is_kept_under_a_new_id_and_else_noted(corpus, add, load):
+    add(*HALL)
+    edited = json.loads(corpus.export("clip"))
+    assert load(edited).notes == ()
+    edited["events"][0]["end_s"] = 9
+    assert "give that event an id of your own" in load(edited).notes[0]
+    edited["events"][0]["id"] = "mine"
+    assert (load(edited).notes, events(corpus)) == ((), [("fall", 5, 9)])
