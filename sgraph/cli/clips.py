@@ -5,7 +5,7 @@ import click
 from sgraph.cli.options import json_option, open_corpus, scope_options
 from sgraph.cli.output import notice, print_json, print_table, say
 from sgraph.cli.timeline import print_timeline
-from sgraph.corpus.scope import EVERYTHING, Scope
+from sgraph.corpus.scope import EVERYTHING, Scope, written
 from sgraph.graph import SEEN
 from sgraph.graph.times import clock_time
 
@@ -27,7 +27,7 @@ def clips(scope: Scope, as_json: bool) -> None:
                     clock_time(c.duration_s),
                     c.width and f"{c.width}x{c.height}",
                     c.camera,
-                    c.recorded_at and f"{c.recorded_at.astimezone():%Y-%m-%d %H:%M:%S}",
+                    written(c.recorded_at),
                 )
                 for c in found
             ),
@@ -55,7 +55,11 @@ def show(clip: str, everything: bool, as_json: bool) -> None:
 @click.argument("clip")
 @json_option
 def remove(clip: str, as_json: bool) -> None:
-    """Erase a clip's graph and caches. The video stays."""
+    """Erase a clip's graph and caches.
+
+    A video that was added on the web page is erased too, unless another store needs it. Any other
+    video stays.
+    """
     removed = open_corpus().remove(clip)
     if as_json:
         print_json(removed)

@@ -9,7 +9,7 @@ from sgraph.cli.facts import print_facts, span
 from sgraph.cli.options import json_option, open_corpus, scope_options
 from sgraph.cli.output import notice, print_json, print_table, say
 from sgraph.corpus.results import ClipEvent
-from sgraph.corpus.scope import Scope
+from sgraph.corpus.scope import Scope, written
 from sgraph.graph.times import clock_time
 
 _undo_option = click.option("--undo", is_flag=True, help="Take the verdict back.")
@@ -119,7 +119,7 @@ def _print_events(found: Sequence[ClipEvent], as_json: bool) -> None:
             "who": [", ".join(e.participants) for e in found],
             "confidence": [f"{e.confidence:.2f}" for e in found],
             "camera": [e.camera or "" for e in found],
-            "recorded": [f"{e.at.astimezone():%Y-%m-%d %H:%M:%S}" if e.at else "" for e in found],
+            "recorded": [written(e.at) for e in found],
             "verdict": [e.verdict or "" for e in found],
         }
         filled = {name: cells for name, cells in columns.items() if any(cells)}

@@ -9,6 +9,7 @@ from rich.style import Style
 
 from sgraph.cli.facts import span
 from sgraph.cli.output import notice, out, plain, print_lines, say
+from sgraph.corpus.scope import written
 from sgraph.events.dismissed import without_dismissed
 from sgraph.graph import Event, Fact, Graph
 from sgraph.graph.times import clock_time
@@ -32,7 +33,7 @@ def print_timeline(graph: Graph, least_confidence: float, everything: bool) -> N
         clock_time(clip.duration_s),
         clip.width and f"{clip.width}x{clip.height}",
         clip.camera,
-        clip.recorded_at,
+        written(clip.recorded_at),
         clip.model,
     ]
     say(f"{clip.name}  " + "  ".join(str(part) for part in about if part), "bold")

@@ -1,7 +1,6 @@
 """An event as one HTML page that needs no other file."""
 
 import base64
-from contextlib import suppress
 from datetime import tzinfo
 from importlib.resources import files
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import jinja2
 
 from sgraph.corpus.footage import opened
 from sgraph.corpus.results import ClipEvent
+from sgraph.corpus.scope import written
 from sgraph.errors import VideoError
 from sgraph.events.why import explain
 from sgraph.graph import Box, Event, Graph
@@ -32,9 +32,6 @@ class _Picture(NamedTuple):
 
 def report_html(graph: Graph, event: ClipEvent, zone: tzinfo | None = None) -> str:
     """The time of day is given in `zone`, by default this machine's."""
-    at = event.at
-    with suppress(OverflowError):  # The calendar's first and last hours are not in every zone.
-        at = at and at.astimezone(zone)
     try:
         pictures = _pictures(graph, event)
     except VideoError:
@@ -49,7 +46,7 @@ def report_html(graph: Graph, event: ClipEvent, zone: tzinfo | None = None) -> s
     return template.render(
         clip=graph.clip,
         event=event,
-        at=at,
+        at=written(event.at, zone),
         chains=explain(graph, event).chains,
         pictures=pictures,
         names=display_names(graph.entities),

@@ -3,8 +3,9 @@
 import logging
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from sgraph.errors import UsageError
 from sgraph.graph import WHOLE, Clip, Window
@@ -73,4 +74,18 @@ def with_zone(moment: datetime) -> datetime:
 
 
 def time_of_day(clip: Clip, time_s: float) -> datetime | None:
-    return clip.recorded_at and clip.recorded_at + timedelta(seconds=time_s)
+    try:
+        return clip.recorded_at and clip.recorded_at + timedelta(seconds=time_s)
+    except OverflowError:
+        return None
+
+
+def written(moment: datetime | None, zone: tzinfo | None = None) -> str:
+    """As the page writes it, 2026-03-01 22:15:04 UTC+01:00, by default in this machine's zone."""
+    if moment is None:
+        return ""
+    # The calendar's first and last hours are not in every zone.
+    with suppress(OverflowError, OSError, ValueError):
+        moment = moment.astimezone(zone)
+    stamp = moment.isoformat(" ", "seconds")
+    return f"{stamp[:19]} UTC{stamp[19:]}"

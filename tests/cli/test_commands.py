@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -178,3 +179,24 @@ def test_commands_that_need_no_model_never_import_torch(graph_file):
         "assert not {'torch', 'transformers'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
+
+
+def test_every_command_writes_a_time_of_day_alike(graph_file):
+    graph_file.write_text(json.dumps(content(*SPILL, recorded_at="2026-03-01T22:15:00+09:00")))
+    run("import", graph_file)
+    for command in (["clips"], ["show", "clip"], ["events"]):
+        printed = subprocess.check_output(
+            [sys.executable, "-m", "sgraph", *command],
+            env=os.environ | {"TZ": "IST-5:30"},
+            text=True,
+        )
+        assert re.search(r"2026-03-01 18:45:\d\d UTC\+05:30", printed)
+
+
+@pytest.mark.parametrize("time", ["0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-12:00"])
+def test_a_clip_at_the_calendars_edge_breaks_no_listing(graph_file, time):
+    graph_file.write_text(json.dumps(content(*SPILL, recorded_at=time)))
+    run("import", graph_file)
+    assert f"{time[:10]} {time[11:19]} UTC{time[19:]}" in run("clips").stdout
+    assert "Fall" in run("report", as_json("events", "fall", "--clip", "clip")[0]["id"]).stdout
+    assert "clip" in run("events").stdout
