@@ -37,11 +37,14 @@ from sgraph.cli.output import notice
 @model_option
 def serve(port: int, host: str, names: tuple[str, ...], max_upload_mib: int, model: str) -> None:
     """Serve the web page and the HTTP API."""
+    from sgraph.corpus.uploads import UploadCorpus
     from sgraph.web.access import access_for
     from sgraph.web.server import Server
 
     access = access_for(host, names, max_upload_mib * 2**20)
-    server = Server(open_corpus(), model, access, host, port)
+    context = click.get_current_context()
+    corpus = context.with_resource(UploadCorpus(context.obj))
+    server = Server(corpus, model, access, host, port)
     # A closed terminal ends the server in good order too, unless it runs under nohup.
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))

@@ -13,8 +13,8 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
-from sgraph import Corpus, errors
-from sgraph.corpus.uploads import recover
+from sgraph import errors
+from sgraph.corpus.uploads import UploadCorpus
 from sgraph.store import StaleVerdictError
 from sgraph.textfile import storable
 from sgraph.web import footage_routes, graph_routes, model_routes, upload_routes
@@ -36,9 +36,9 @@ class Problem(BaseModel):
     detail: str
 
 
-def build_app(corpus: Corpus, model: str, access: Access) -> FastAPI:
+def build_app(corpus: UploadCorpus, model: str, access: Access) -> FastAPI:
     site = Site(corpus, model, access.max_upload_bytes)
-    recover(corpus)
+    corpus.recover_uploads()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, Query, Response
 
 from sgraph import Clip, ClipEvent, Explanation, Graph, ListedClip, Moment, Route
 from sgraph.corpus.reporting import report_html
+from sgraph.events.dismissed import dismissed_facts
 from sgraph.graph import Verdict
 from sgraph.graph.exports import FORMATS
 from sgraph.graph.wording import display_names
@@ -39,6 +40,16 @@ def remove(site: TheSite, clip: TheClip) -> Clip:
 def names(site: TheSite, clip: TheClip) -> dict[str, str]:
     """What to call each entity, by id."""
     return display_names(site.corpus.show(clip.id).entities)
+
+
+@router.get("/clips/{clip}/dismissed", tags=["events"])
+def dismissed(site: TheSite, clip: TheClip) -> list[int]:
+    """The positions, in the graph's `facts`, of those that only restate a dismissed event."""
+    if not any(event.verdict == "dismissed" for event in site.corpus.events(clip=clip.id)):
+        return []
+    graph = site.corpus.show(clip.id)
+    gone = dismissed_facts(graph.facts, graph.events)
+    return [position for position, fact in enumerate(graph.facts) if fact in gone]
 
 
 @router.get("/clips/{clip}/export", tags=["clips"], response_class=Response)

@@ -29,6 +29,8 @@ class Job(BaseModel):
     progress: float = 0
     """From 0 to 1."""
     clip: str | None = None
+    clip_id: str | None = None
+    """For an upload. Unlike the name, it still tells the clip once another is named alike."""
     outcome: UploadOutcome | None = None
     """For an upload: the clip is new, was there already, or was there without its video."""
     error: str | None = None

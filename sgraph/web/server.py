@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import uvicorn
 
-from sgraph import Corpus, SgraphError
+from sgraph import SgraphError
+from sgraph.corpus.uploads import UploadCorpus
 from sgraph.web.access import Access
 from sgraph.web.app import build_app
 
@@ -17,7 +18,9 @@ _GRACE_S = 2
 class Server:
     """Listens from the moment it is made, so that its link works as soon as it is shown."""
 
-    def __init__(self, corpus: Corpus, model: str, access: Access, host: str, port: int) -> None:
+    def __init__(
+        self, corpus: UploadCorpus, model: str, access: Access, host: str, port: int
+    ) -> None:
         app = build_app(corpus, model, access)
         is_v6 = ":" in host
         try:

@@ -7,13 +7,14 @@ from urllib.parse import quote
 from anyio import CapacityLimiter
 from fastapi import Depends, Path, Request, Response
 
-from sgraph import Clip, Corpus, Scope
+from sgraph import Clip, Scope
+from sgraph.corpus.uploads import UploadCorpus
 from sgraph.web.jobs import Jobs
 
 
 @dataclass(frozen=True)
 class Site:
-    corpus: Corpus
+    corpus: UploadCorpus
     model: str
     max_upload_bytes: int
     ingests: Jobs = field(default_factory=Jobs)

@@ -30,8 +30,9 @@ async def upload(
         raise SgraphError(f"cannot keep the upload ({error.strerror}); free some space") from error
 
     def work(job: Job) -> str:
-        clip, job.outcome = received.add_to(site.corpus, site.model, job.advance)
-        return clip
+        clip, job.outcome = site.corpus.add_upload(received, site.model, job.advance)
+        job.clip_id = clip.id
+        return clip.clip
 
     job = site.ingests.start(received.path.name, work)
     # A job that is stopped while it waits never runs.
@@ -60,9 +61,9 @@ def stop_upload(
         return
 
     def remove_clip(_: object) -> None:
-        if job.clip and job.outcome == "added":
+        if job.clip_id and job.outcome == "added":
             with suppress(NotFoundError):
-                site.corpus.remove(job.clip)
+                site.corpus.remove(job.clip_id)
 
     # An unfinished job may be past the last point at which it can stop.
     if undo or job.status == "running":

@@ -9,7 +9,7 @@ from hallway import add_hallway
 from playwright.sync_api import expect, sync_playwright
 from uploading import extraction
 
-from sgraph import Corpus
+from sgraph.corpus.uploads import UploadCorpus
 from sgraph.web.access import access_for
 from sgraph.web.server import Server
 
@@ -23,7 +23,7 @@ def uploads(tmp_path, monkeypatch):
 
 @pytest.fixture
 def corpus():
-    with Corpus() as corpus:
+    with UploadCorpus() as corpus:
         yield corpus
 
 
@@ -58,7 +58,7 @@ def serve(corpus, no_model):
     with ExitStack() as stack:
 
         def start(model=no_model, host="127.0.0.1", max_upload_bytes=2**24, db=None):
-            served = stack.enter_context(Corpus(db)) if db else corpus
+            served = stack.enter_context(UploadCorpus(db)) if db else corpus
             access = access_for(host, (), max_upload_bytes)
             server = Server(served, model, access, "127.0.0.1", 0)
             thread = threading.Thread(target=server.run)

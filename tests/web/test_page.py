@@ -246,3 +246,32 @@ def test_a_picture_is_added_searched_and_asked_about(page, serve, tmp_path):
     expect(page.locator(".reply")).to_have_text(["a bicycle"] * 2, timeout=300_000)
     for answer in page.locator(".answer").all():
         expect(answer.locator(".proof img").first).not_to_have_js_property("naturalWidth", 0)
+
+
+def test_a_dismissed_fall_leaves_the_timeline_the_graph_and_the_slider(page, api, corpus, tmp_path):
+    facts = [fact("p", "falling", None, 3, 4), fact("p", "lying", None, 4, 6)]
+    add_clip(corpus, tmp_path, "slip", facts=facts)
+    page.goto(f"{api.link}/#/clip/slip?t=3.5&event={corpus.events('fall')[0].id}")
+
+    def expect_falling(count):
+        expect(page.locator(".bar[aria-label^='person falling']")).to_have_count(count)
+        expect(page.locator(".canvas[aria-label*='falling']")).to_have_count(count)
+        expect(page.locator(".marks i:visible")).to_have_count(count)
+        expect(page.get_by_label("Unsure (1)")).to_have_count(1 - count)
+
+    expect_falling(1)
+    button(page, "Dismiss").click()
+    expect_falling(0)
+    page.reload()
+    expect_falling(0)
+    page.get_by_role("button", name="Dismiss", exact=True).click()
+    expect_falling(1)
+
+
+def test_a_double_click_gives_one_verdict(page, api, corpus, hallway):
+    page.goto(f"{api.link}/#/clip/hallway?event={corpus.events('fall')[0].id}")
+    sent = []
+    page.on("request", lambda request: request.method == "PUT" and sent.append(request))
+    button(page, "Confirm").dblclick()
+    expect(page.locator(".tag")).to_have_text("confirmed")
+    assert len(sent) == 1

@@ -1,4 +1,5 @@
 import pytest
+from hallway import add_clip
 from playwright.sync_api import expect
 from uploading import eventually, files_in
 
@@ -84,3 +85,12 @@ def test_a_dragged_thumbnail_is_not_added(page, api, hallway):
     expect(page.locator("#drop")).to_be_hidden()
     mouse("mouseReleased")
     assert not page.locator(".upload").count()
+
+
+def test_an_upload_opens_though_a_later_one_has_its_name(page, api, corpus, tmp_path, video):
+    page.goto(api.link)
+    choose(page, video, "door.mp4")
+    expect(page.locator(".upload.done")).to_be_visible()
+    add_clip(corpus, tmp_path, "door")
+    page.get_by_text("Open it").click()
+    expect(page.get_by_role("button", name="Play")).to_be_enabled()

@@ -239,3 +239,11 @@ def test_a_stop_after_the_last_frame_stores_nothing(api, corpus, scripted, video
     post(api, video)
     finished(api, post(api, b"the next in the queue"))
     assert not written and not traces()
+
+
+def test_undo_removes_its_own_clip_and_not_a_namesake(api, corpus, tmp_path, video):
+    url = post(api, video)
+    finished(api, url)
+    namesake = add_clip(corpus, tmp_path, "door")
+    api.delete(url, params={"undo": True})
+    eventually(lambda: [clip.id for clip in corpus.clips()] == [namesake.id])

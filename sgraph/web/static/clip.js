@@ -21,13 +21,14 @@ const LINK_EVERY_MS = 400;
 
 export async function clipView(id, params, show, signal) {
   const clip = ["clips", decodeURIComponent(id)];
-  const [graph, names, { min_confidence }] = await Promise.all([
+  const [graph, names, dismissed, { min_confidence }] = await Promise.all([
     call(address(clip)),
     call(address([...clip, "names"])),
+    call(address([...clip, "dismissed"])),
     settings(),
   ]);
   if (signal.aborted) return;
-  const scene = new Scene(graph, names, min_confidence);
+  const scene = new Scene(graph, names, dismissed, min_confidence);
   scene.eventId = params.get("event");
   document.title = `${scene.clip.name} · sgraph`;
   const side = el("div.side", {}, askPanel(scene), eventsPanel(scene));

@@ -5,6 +5,7 @@ import { el, failure, fill, hint, retry, verdictTag, waiting } from "./dom.js";
 import { clock, hundredths, joined, percent, spaced, span, titled, utcOffset } from "./words.js";
 
 const CONFLICT = 409;
+let newestRequest = null;
 
 export function eventsPanel(scene) {
   const items = scene.events.map((event) => eventItem(scene, event));
@@ -47,7 +48,9 @@ function eventItem(scene, event) {
 function verdictButtons(scene, event, onChange) {
   const problems = el("div");
   const buttons = Object.entries({ confirmed: "Confirm", dismissed: "Dismiss" }).map(
-    ([value, text]) => el(`button.${value}`, { value, onclick: () => judge(value) }, text),
+    // The second click of a double click would take the verdict back.
+    ([value, text]) =>
+      el(`button.${value}`, { value, onclick: ({ detail }) => detail > 1 || judge(value) }, text),
   );
   const press = () => buttons.forEach((b) => (b.ariaPressed = String(b.value === event.verdict)));
   async function catchUp() {
@@ -69,6 +72,9 @@ function verdictButtons(scene, event, onChange) {
     press();
     onChange();
     scene.emit("verdict");
+    // Only the newest of several requests may change the facts on show.
+    const asked = (newestRequest = call(address(["clips", scene.clip.id, "dismissed"])));
+    asked.then((positions) => asked === newestRequest && scene.dismiss(positions), console.warn);
   }
   press();
   const { recorded_at } = scene.clip;

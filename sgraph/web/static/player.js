@@ -36,6 +36,10 @@ export function playerPanel(scene, signal) {
   const marks = scene.events.map((event) =>
     el("i", { style: { left: `${(100 * event.start_s) / scene.length_s}%` } }),
   );
+  const showMarks = () =>
+    marks.forEach((mark, i) => (mark.hidden = scene.events[i].verdict === "dismissed"));
+  scene.on("verdict", showMarks);
+  showMarks();
   let wantsStills = false;
 
   function toggle() {

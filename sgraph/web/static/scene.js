@@ -21,13 +21,14 @@ export const MOST_FEATURED = 7;
 export class Scene extends EventTarget {
   time_s = 0;
   eventId = null;
+  showsAll = false;
 
-  constructor(graph, names, minConfidence) {
+  constructor(graph, names, dismissed, minConfidence) {
     super();
     Object.assign(this, { clip: graph.clip, events: graph.events, allFacts: graph.facts });
     this.length_s = graph.facts.reduce((s, fact) => Math.max(s, fact.end_s), graph.clip.duration_s);
     this.minConfidence = minConfidence;
-    this.showUnsure(false);
+    this.dismiss(dismissed);
     this.byPredicate = Map.groupBy(graph.facts, (fact) => fact.predicate);
     const weights = new Map();
     for (const fact of this.facts) {
@@ -75,8 +76,18 @@ export class Scene extends EventTarget {
     this.emit("select");
   }
 
+  /** The facts at these positions only restate a dismissed event, so they count as unsure. */
+  dismiss(positions) {
+    const gone = new Set(positions);
+    this.sureFacts = this.allFacts.filter(
+      (fact, position) => fact.confidence >= this.minConfidence && !gone.has(position),
+    );
+    this.showUnsure(this.showsAll);
+  }
+
   showUnsure(all) {
-    this.facts = this.allFacts.filter((fact) => all || fact.confidence >= this.minConfidence);
+    this.showsAll = all;
+    this.facts = all ? this.allFacts : this.sureFacts;
     this.emit("facts");
   }
 

@@ -32,11 +32,10 @@ export function timelinePanel(scene) {
     ariaLabel: "Filter facts",
     oninput: draw,
   });
-  const unsure = checkbox(`Unsure (${scene.allFacts.length - scene.facts.length})`, {
+  const unsure = checkbox("Unsure", {
     onchange: (event) => scene.showUnsure(event.target.checked),
   });
-  unsure.title = `Also show facts below ${percent(scene.minConfidence)} confidence`;
-  unsure.hidden = scene.allFacts.length === scene.facts.length;
+  unsure.title = `Also show facts below ${percent(scene.minConfidence)} confidence, and those of dismissed events`;
   const sheet = el("div.sheet", { onkeydown: step });
   const playhead = el("div.playhead");
   let from_s, width_s, bars;
@@ -107,6 +106,9 @@ export function timelinePanel(scene) {
 
   function draw() {
     const focused = bars?.find(({ node }) => node === document.activeElement)?.item;
+    const hidden = scene.allFacts.length - scene.sureFacts.length;
+    unsure.lastChild.textContent = `Unsure (${hidden})`;
+    unsure.hidden = !hidden;
     width_s = Number(zoom.value);
     from_s = Math.max(0, Math.min(scene.time_s - width_s / 5, whole_s - width_s));
     bars = [];

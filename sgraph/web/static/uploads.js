@@ -1,6 +1,6 @@
 // Adding videos, by button or by dropping them anywhere, and following their progress.
 
-import { UNREACHABLE, address, call, isRefusal, pause, problem, settings } from "./api.js";
+import { UNREACHABLE, address, call, clipLink, isRefusal, pause, problem, settings } from "./api.js";
 import { el, fill } from "./dom.js";
 import { percent } from "./words.js";
 
@@ -150,7 +150,7 @@ async function follow(job, row, onAdded) {
     call(url(), "DELETE").catch(console.warn);
   };
   if (job.error) return row.end("failed", job.error);
-  const href = `#/clip/${encodeURIComponent(job.clip)}`;
+  const href = clipLink({ id: job.clip_id });
   const open = el("a", { href, onclick: () => row.node.remove() }, "Open it");
   row.end("done", OUTCOMES[job.outcome], " ", open);
   onAdded();
