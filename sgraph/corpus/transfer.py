@@ -41,8 +41,10 @@ def import_files(store: Store, paths: Sequence[Path]) -> list[Outcome]:
             except FormatError as error:
                 read.append((path, "", str(error), ()))
                 continue
+            stored = store.events(clip_id=graph.clip.id) if graph.clip.id in names else []
             names[graph.clip.id] = graph.clip.name
-            read.append((path, graph.clip.id, None, _notes(given, graph)))
+            notes = (*_notes(given, graph), *_left_out([event for _, event in stored], graph))
+            read.append((path, graph.clip.id, None, notes))
             yield graph
 
     write_in_batches(store, graphs())
@@ -139,6 +141,18 @@ def _notes(given: Graph, graph: Graph) -> tuple[str, ...]:
             for kind in sorted(reset)
         ),
     )
+
+
+def _left_out(stored: Sequence[Event], graph: Graph) -> Iterator[str]:
+    """An older export lacks the events that were added by hand since, just as an edit may."""
+    for old in stored:
+        if old.verdict or is_from_rule(old, graph.clip.id):
+            continue
+        if not any(new.id == old.id or same_event(old, new) for new in graph.events):
+            yield (
+                f"the file lacks the {old.kind} from {old.start_s:g} s to {old.end_s:g} s that "
+                "was added by hand, so it is removed; to keep it, add it to the file"
+            )
 
 
 def _graph_files(paths: Sequence[Path]) -> Iterator[Path]:

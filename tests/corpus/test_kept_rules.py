@@ -75,9 +75,10 @@ def test_an_event_added_by_hand_stays_until_it_is_edited_out(corpus, load):
     mine = {"id": "mine", "kind": "fall", "start_s": 1, "end_s": 2, "confidence": 1, "evidence": []}
     load(content(*HALL) | {"events": [mine | {"participants": ["person_1"]}]})
     corpus.apply_rules()
-    load(corpus.export("clip"))
+    assert load(corpus.export("clip")).notes == ()
     assert events(corpus) == [("fall", 1, 2), SHIPPED]
-    load(json.loads(corpus.export("clip")) | {"events": []})
+    (note,) = load(json.loads(corpus.export("clip")) | {"events": []}).notes
+    assert "lacks the fall from 1 s to 2 s" in note
     assert events(corpus) == [SHIPPED]
 
 
