@@ -48,7 +48,7 @@ def export(clip: str | None, format: str, out: Path | None, folder: Path | None)
 @click.argument("target", metavar="PATH|neo4j://HOST")
 @json_option
 def copy(target: str, as_json: bool) -> None:
-    """Copy the whole corpus to another store, unchanged."""
+    """Copy the whole corpus to another store, whose own rules then apply too."""
     count = open_corpus().copy_to(target)
     if as_json:
         print_json({"clips": count})

@@ -15,7 +15,7 @@ from sgraph.corpus.claims import Claims
 from sgraph.corpus.lookup import find_clip, listing, reference, references
 from sgraph.corpus.places import find_entities, find_event
 from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, OwnRule, Progress, Route
-from sgraph.corpus.rules import adopt_rules, keep_rules, rules_in_force, with_events
+from sgraph.corpus.rules import keep_rules, rules_in_force, with_events
 from sgraph.corpus.scope import EVERYTHING, Scope, time_of_day, with_zone
 from sgraph.errors import NotFoundError, SgraphError, UsageError
 from sgraph.events.dismissed import dismissed_facts, without_dismissed
@@ -195,9 +195,8 @@ class Corpus:
         """Copy every clip and rule to another store. Returns how many clips."""
         clips = self._store.clips()
         with Corpus(db) as other:
-            adopt_rules(other._store, self._store.rules())
             other._claims.add(clips)
-            transfer.write_in_batches(other._store, (self._store.read(clip.id) for clip in clips))
+            transfer.copy_clips(self._store, other._store, clips)
         return len(clips)
 
     def search(self, text: str, *, limit: int = 10, scope: Scope = EVERYTHING) -> list[Moment]:

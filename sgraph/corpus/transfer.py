@@ -12,9 +12,9 @@ from sgraph.errors import FormatError, SgraphError
 from sgraph.events.matching import for_other_clip, is_from_rule
 from sgraph.events.rules import SUFFIX, read_rules
 from sgraph.folders import private
-from sgraph.graph import Event, Graph
+from sgraph.graph import Clip, Event, Graph
 from sgraph.graph.file import graph_id, graph_text, parse_graph
-from sgraph.graph.versions import same_event
+from sgraph.graph.versions import Counterparts, same_event
 from sgraph.store import Store
 from sgraph.store.records import digest
 from sgraph.textfile import storable, write_whole
@@ -59,6 +59,33 @@ def import_files(store: Store, paths: Sequence[Path]) -> list[Outcome]:
         )
         for path, clip_id, error, notes in read
     ]
+
+
+def copy_clips(source: Store, target: Store, clips: Sequence[Clip]) -> None:
+    """The target's own rules apply, and the events that were added to it by hand stay."""
+    texts = source.rules()
+    adopt_rules(target, texts)
+    own = {kind for kind, text in target.rules().items() if texts.get(kind) != text}
+    rules = [rule for rule in rules_in_force(target) if rule.kind in own]
+    by_hand = {clip.id for clip, event in target.events() if not is_from_rule(event, clip.id)}
+    owners: dict[str, str] = {}
+
+    def graphs() -> Iterator[Graph]:
+        for clip in clips:
+            graph = _with_free_event_ids(source.read(clip.id), target, owners)
+            if clip.id in by_hand:
+                old = target.read(clip.id)
+                mine = (e for e in old.events if not is_from_rule(e, clip.id))
+                moved = map(Counterparts(old, graph).moved, mine)
+                kept = [e for e in moved if not _is_in(e, graph)]
+                graph = graph.model_copy(update={"events": (*graph.events, *kept)})
+            yield with_events(graph, rules) if rules else graph
+
+    write_in_batches(target, graphs())
+
+
+def _is_in(event: Event, graph: Graph) -> bool:
+    return any(other.id == event.id or same_event(event, other) for other in graph.events)
 
 
 def read_graph(path: Path) -> Graph:
@@ -148,7 +175,7 @@ def _left_out(stored: Sequence[Event], graph: Graph) -> Iterator[str]:
     for old in stored:
         if old.verdict or is_from_rule(old, graph.clip.id):
             continue
-        if not any(new.id == old.id or same_event(old, new) for new in graph.events):
+        if not _is_in(old, graph):
             yield (
                 f"the file lacks the {old.kind} from {old.start_s:g} s to {old.end_s:g} s that "
                 "was added by hand, so it is removed; to keep it, add it to the file"

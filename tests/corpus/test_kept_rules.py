@@ -121,3 +121,15 @@ def test_a_corrected_end_is_kept_under_a_new_id_and_else_noted(corpus, add, load
     assert "give that event an id of your own" in load(edited).notes[0]
     edited["events"][0]["id"] = "mine"
     assert (load(edited).notes, events(corpus)) == ((), [("fall", 5, 9)])
+
+
+def test_a_copy_gets_the_targets_rules_and_spares_its_own_events(corpus, add, rule, tmp_path):
+    add(*HALL)
+    mine = {"id": "mine", "kind": "wave", "start_s": 1, "end_s": 2, "confidence": 1, "evidence": []}
+    edited = json.loads(corpus.export("clip")) | {"events": [mine | {"participants": ["person_1"]}]}
+    (tmp_path / "edited.json").write_text(json.dumps(edited))
+    with Corpus(tmp_path / "other") as other:
+        other.import_graphs(tmp_path / "edited.json", rules=rule(DOOR))
+        for _ in range(2):
+            corpus.copy_to(tmp_path / "other")
+            assert events(other) == [("door_open", 0, 20), ("wave", 1, 2), SHIPPED]
