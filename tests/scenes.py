@@ -1,8 +1,11 @@
 """Detections of made-up scenes, for tests of tracks and geometry."""
 
+from sgraph.extract.chunks import Chunk
 from sgraph.extract.facts.geometry import geometry_facts
-from sgraph.extract.track.identity import track
-from sgraph.models.vision.detector import Detection
+from sgraph.extract.observations import Look
+from sgraph.extract.track.identity import Identities
+from sgraph.extract.track.tracker import Tracker
+from sgraph.graph import Detection, in_time_order
 
 
 def seen(label, x, y, width=0.1, height=0.1, score=0.98):
@@ -22,6 +25,11 @@ def film(scene, seconds, fps):
     return [(time_s, [d for d in scene(time_s) if d]) for time_s in times]
 
 
-def facts_of(looks):
-    times = [time_s for time_s, _ in looks]
-    return geometry_facts(track(looks), times, times[-1] + 0.1, 1.0)
+def track(film):
+    tracker = Tracker()
+    looks = [tracker.update(Look(time_s, tuple(found))) for time_s, found in film]
+    return Identities().resolve(Chunk(looks, 0, len(looks), None))
+
+
+def facts_of(film):
+    return in_time_order(geometry_facts(track(film), film[-1][0] + 0.1, 1.0))

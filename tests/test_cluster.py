@@ -1,7 +1,6 @@
 """Ingest on a real Ray cluster of two nodes, on loopback."""
 
 import json
-import os
 import socket
 import sys
 import threading
@@ -20,10 +19,9 @@ from sgraph.cli.demo import sample_video
 from sgraph.cluster.connection import confined
 from sgraph.cluster.driver import Cluster
 from sgraph.errors import VideoError
-from sgraph.extract.pipeline import PART_S
+from sgraph.extract.pipeline import PART_S, extract
 from sgraph.extract.settings import Settings
 from sgraph.folders import cache_folder
-from sgraph.graph import WHOLE
 from sgraph.video import content_id, frames_at, open_video
 
 # One frame in each part.
@@ -45,9 +43,9 @@ def long_video(path, images):
     return write_video(path, [*images, images[-1]], times=[*times, times[-1] + 2])
 
 
-def graphs(folder, paths, **settings):
+def graphs(folder, paths, extractor="frame", **settings):
     with Corpus(folder) as corpus:
-        outcomes = corpus.ingest(paths, sampling=SAMPLING, **settings)
+        outcomes = corpus.ingest(paths, sampling=SAMPLING, extractor=extractor, **settings)
         return [corpus.show(o.clip) if o.clip else o.error for o in outcomes]
 
 
@@ -115,8 +113,8 @@ def worker_cache(tmp_path_factory):
 
 @pytest.fixture(scope="class")
 def nodes(worker_cache):
-    with confined():
-        os.environ["SGRAPH_CACHE"] = str(worker_cache)
+    with confined(), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SGRAPH_CACHE", str(worker_cache))
         nodes = Nodes()
         try:
             nodes.add_node(num_cpus=1)
@@ -134,6 +132,7 @@ class TestTwoNodes:
         tiny.smolvlm(tmp_path / "model")
         (tmp_path / "words.toml").write_text('objects = ["bike, bicycle"]')
         settings = {"model": str(tmp_path / "model"), "vocabulary": tmp_path / "words.toml"}
+        settings["extractor"] = "probe"
         (spread,) = graphs(tmp_path / "spread", video, ray=nodes.address, **settings)
         fresh_cache()
         assert [spread] == graphs(tmp_path / "alone", video, **settings)
@@ -150,7 +149,7 @@ class TestTwoNodes:
 
         def strike(_):
             if both_at_work.wait() == 0:
-                killed.extend(descendants("ray::Worker"))
+                killed.extend(descendants("ray::watch"))
                 for worker in killed:
                     worker.kill()
                 nodes.remove_node(next(iter(nodes.worker_nodes)))
@@ -167,7 +166,7 @@ class TestTwoNodes:
 
     def test_a_stopped_driver_resumes_and_remove_erases_its_parts(self, nodes, tmp_path, server):
         video = long_video(tmp_path / "a.mp4", numbered(3))
-        settings = {"model": server.url, "ray": nodes.address}
+        settings = {"model": server.url, "ray": nodes.address, "extractor": "frame"}
         progress = []
 
         def stop_at_the_end(state):
@@ -196,9 +195,9 @@ class TestTwoNodes:
         paths = [write_video(tmp_path / f"{n}.mp4", numbered(n)) for n in (2, 3, 4)]
         gone, swapped, good = videos = [(open_video(path), content_id(path)) for path in paths]
         paths[0].replace(paths[1])
-        settings = Settings(model=server.url, sampling="uniform:1")
+        settings = Settings(model=server.url, extractor="frame", sampling="uniform:1")
         with Cluster(nodes.address, videos, settings) as cluster:
             for bad, cause in ((gone, "cannot be read"), (swapped, "is not the video")):
                 with pytest.raises(VideoError, match=f"{cause}.*same path on every machine"):
-                    cluster.watch(*bad, settings, WHOLE, lambda _: None)
-            assert cluster.watch(*good, settings, WHOLE, lambda _: None).looks
+                    extract(*bad, settings, sources=[cluster])
+            assert extract(*good, settings, sources=[cluster]).facts

@@ -1,5 +1,6 @@
 """`sgraph ingest`."""
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from sgraph.cli import options
 from sgraph.cli.output import err, notice, plain, print_json, say
 from sgraph.corpus.results import Outcome, Progress
 from sgraph.extract.settings import EXTRACTORS
+from sgraph.models import DEVICE_VARIABLE
 
 _LOG_EVERY_S = 30
 
@@ -22,7 +24,7 @@ _LOG_EVERY_S = 30
 @click.option(
     "--extractor",
     type=click.Choice(EXTRACTORS),
-    help="Default: probe, or frame on a server. frame and batch are the paper's methods.",
+    help="Default: probe. frame and batch are the paper's methods.",
 )
 @click.option(
     "--sampling", default="adaptive", show_default=True, help="adaptive, fps:N or uniform:N."
@@ -39,9 +41,12 @@ _LOG_EVERY_S = 30
 @click.option(
     "--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster; 'local' starts one."
 )
+@click.option("--device", help=f"auto, cpu, cuda:1 and so on. Default: {DEVICE_VARIABLE}, or auto.")
 @options.json_option
-def ingest(paths: tuple[Path, ...], as_json: bool, **settings: Any) -> None:
+def ingest(paths: tuple[Path, ...], device: str | None, as_json: bool, **settings: Any) -> None:
     """Turn videos, pictures and folders of them into graphs."""
+    if device:
+        os.environ[DEVICE_VARIABLE] = device
     corpus = options.open_corpus()
     with progress_bar(quiet=as_json) as callbacks:
         outcomes = corpus.ingest(paths, **settings, **callbacks)

@@ -6,7 +6,6 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from unittest import mock
 from urllib.parse import urlsplit
 
 from sgraph.errors import SgraphError, UsageError
@@ -54,15 +53,25 @@ def connected(address: str) -> Iterator[None]:
 @contextmanager
 def confined() -> Iterator[None]:
     """Clusters started inside this listen on loopback and contact nothing else."""
-    settings = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    with (
-        mock.patch.dict(os.environ, settings),
-        # Ray read that variable when it was imported.
-        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-        # The dashboard's process starts even when it and usage statistics are off, and asks three
-        # cloud metadata services where it is. Ray has no setting against that.
-        mock.patch("ray._private.node.Node.start_api_server"),
-    ):
+    from ray._private import ray_constants
+    from ray._private.node import Node
+
+    with ExitStack() as stack:
+        for name in ("RAY_USAGE_STATS_ENABLED", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"):
+            if name in os.environ:
+                stack.callback(os.environ.__setitem__, name, os.environ[name])
+            stack.callback(os.environ.pop, name, None)
+            os.environ[name] = "0"
+        # Ray has no setting for either. If a name goes, `getattr` fails before anything starts.
+        for owner, name, value in (
+            # Ray read the second variable when it was imported.
+            (ray_constants, "ENABLE_RAY_CLUSTER", False),
+            # The dashboard's process starts even when it and usage statistics are off, and asks
+            # three cloud metadata services where it is.
+            (Node, "start_api_server", lambda *_, **__: None),
+        ):
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
         yield
 
 

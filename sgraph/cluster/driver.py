@@ -1,105 +1,93 @@
-"""Spreading the parts of clips over Ray workers. Each runs the same code as a lone machine."""
+"""A source whose looks come from Ray workers. Each runs the same code as a lone machine."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import ExitStack, closing, suppress
+import os
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any, NoReturn, Self
 
 from pydantic import TypeAdapter
 
 from sgraph.cluster.connection import check_address, connected
-from sgraph.cluster.worker import Job, Plan
+from sgraph.cluster.worker import Job, Plan, Watched
 from sgraph.errors import SgraphError, VideoError
 from sgraph.extract.cache import OutputCache
 from sgraph.extract.describe.prompts import PROMPTS
-from sgraph.extract.pipeline import Watched, parts, watch
-from sgraph.extract.progress import OnProgress
+from sgraph.extract.observations import Look
+from sgraph.extract.pipeline import parts
 from sgraph.extract.settings import Settings, describe
+from sgraph.extract.source import Footage
 from sgraph.graph import WHOLE, Window
 from sgraph.language.vocabulary import read_vocabulary
-from sgraph.models.loading import model_name
+from sgraph.models import DEVICE_VARIABLE
+from sgraph.models.loading import is_server, model_name
 from sgraph.video import Video
 
 _WAIT_S = 1
-# A worker may still die after its last frame, so only its result completes a part.
-_UNWATCHED_S = 1
 
 
 class Cluster:
-    """With no address, parts are watched here, when they are asked for."""
+    """All parts of these videos are begun on entering it, and handed over when asked for."""
 
     def __init__(
-        self, address: str | None, videos: Sequence[tuple[Video, str]], settings: Settings
+        self, address: str, videos: Sequence[tuple[Video, str]], settings: Settings
     ) -> None:
-        self._address = address if videos else None
-        self._videos = videos
-        self._settings = settings
-        self._awaited: dict[tuple[str, Window], Job] = {}
+        check_address(address)
+        self._address, self._plan = address, _plan(settings)
+        self.name = self._plan.described["extractor"]
+        self._results = _Results(self._plan)
+        self._jobs = [
+            Job(replace(video, path=video.path.absolute()), clip_id, part)
+            for clip_id, video in _first_copies(videos).items()
+            for part in parts(video, settings, WHOLE)
+            if self._results.get(clip_id, part) is None
+        ]
+        self._shares = {(job.clip_id, job.part): 0.0 for job in self._jobs}
         self._failures: dict[str, VideoError] = {}
-        self._watched_s: dict[str, dict[Window, float]] = defaultdict(dict)
 
     def __enter__(self) -> Self:
-        with ExitStack() as stack:
-            if self._address is not None:
-                check_address(self._address)
-                from sgraph.cluster.pool import Pool
+        from sgraph.cluster.tasks import Tasks
 
-                plan = _plan(self._settings)
-                self._results = _Results(plan)
-                for clip_id, video in _first_copies(self._videos).items():
-                    for part in parts(video, self._settings, WHOLE):
-                        job = Job(replace(video, path=video.path.absolute()), clip_id, part)
-                        if self._results.get(clip_id, part) is None:
-                            self._awaited[clip_id, part] = job
-                        else:
-                            self._note(job, part.end_s)
-                if self._awaited:
-                    stack.enter_context(connected(self._address))
-                    self._pool = stack.enter_context(closing(Pool(plan, self._awaited.values())))
+        with ExitStack() as stack:
+            if self._jobs:
+                stack.enter_context(connected(self._address))
+                self._tasks = Tasks(self._plan, self._jobs)
+                stack.callback(self._tasks.cancel)
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def watch(
-        self, video: Video, clip_id: str, settings: Settings, part: Window, on_progress: OnProgress
-    ) -> Watched:
-        if self._address is None:
-            return watch(video, clip_id, settings, part, on_progress)
-        wait_s = 0
-        while True:
-            if self._awaited:
-                self._collect(wait_s)
-            ahead = self._watched_s[clip_id].items()
-            on_progress(part.start_s + sum(done_s for other, done_s in ahead if other >= part))
-            if (clip_id, part) not in self._awaited:
-                break
-            if clip_id in self._failures:
-                raise self._failures[clip_id]
-            wait_s = _WAIT_S
-        if (watched := self._results.get(clip_id, part)) is None:
-            raise VideoError(f"{video.path.name} was removed while it was read; ingest it again")
-        return watched
+    def looks(self, footage: Footage) -> Generator[Look, None, None]:
+        key = str(footage.cache.clip_id), footage.part
+        if self._shares:
+            # This keeps the workers busy while parts that are done are handed over.
+            self._collect(0)
+        while key in self._shares:
+            if key[0] in self._failures:
+                raise self._failures[key[0]]
+            footage.meter.report(self._shares[key])
+            self._collect(_WAIT_S)
+        if (watched := self._results.get(*key)) is None:
+            name = footage.video.path.name
+            raise VideoError(f"{name} was removed while it was read; ingest it again")
+        footage.meter.report(1)
+        for gap in watched.gaps:
+            footage.on_gap(gap)
+        yield from watched.looks
 
     def _collect(self, wait_s: float) -> None:
-        for job, report in self._pool.reports(wait_s):
+        for job, report in self._tasks.reports(wait_s):
             if isinstance(report, VideoError):
                 self._failures.setdefault(job.clip_id, report)
             elif isinstance(report, SgraphError):
                 raise report
             elif isinstance(report, Watched):
                 self._results.put(job.clip_id, job.part, report)
-                del self._awaited[job.clip_id, job.part]
-                self._note(job, job.part.end_s)
+                del self._shares[job.clip_id, job.part]
             else:
-                self._note(job, report - _UNWATCHED_S)
-
-    def _note(self, job: Job, reached_s: float) -> None:
-        video, clip_id, part = job
-        watched_s = min(reached_s, part.end_s, video.duration_s) - part.start_s
-        self._watched_s[clip_id][part] = max(self._watched_s[clip_id].get(part, 0), watched_s)
+                self._shares[job.clip_id, job.part] = report
 
 
 class _Results:
@@ -135,7 +123,8 @@ def _plan(settings: Settings) -> Plan:
     names = {"model": model_name(settings.model), "detector": model_name(settings.detector)}
     path = settings.vocabulary
     vocabulary = read_vocabulary(path).model_dump_json() if path else None
-    return Plan(settings.model_copy(update=names), vocabulary, describe(settings))
+    on_cpu = is_server(settings.model) or os.environ.get(DEVICE_VARIABLE, "").lower() == "cpu"
+    return Plan(settings.model_copy(update=names), vocabulary, describe(settings), on_cpu)
 
 
 def _first_copies(videos: Sequence[tuple[Video, str]]) -> dict[str, Video]:

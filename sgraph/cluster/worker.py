@@ -1,19 +1,23 @@
-"""What runs in a Ray worker: one model, watching one part at a time."""
+"""What runs in a Ray worker. It keeps its models from one part to the next."""
 
+import os
 import socket
 import tempfile
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from sgraph.errors import SgraphError, VideoError
-from sgraph.extract.pipeline import Watched, watch
+from sgraph.extract.observations import Look
+from sgraph.extract.pipeline import footage_of, source_for
 from sgraph.extract.settings import Settings, describe
 from sgraph.graph import Window
-from sgraph.video import Video, content_id
+from sgraph.models import DEVICE_VARIABLE
+from sgraph.video import Sampling, Video, content_id
 
-_REPORT_EVERY_S = 1
+# Always this many, since a task that Ray runs again must yield as often as before.
+_STEPS = 20
 
 
 class Plan(NamedTuple):
@@ -22,6 +26,8 @@ class Plan(NamedTuple):
     settings: Settings
     vocabulary_json: str | None
     described: dict[str, str]
+    on_cpu: bool
+    """Whether to leave the GPUs alone: the user said so, or a model server may need them."""
 
 
 class Job(NamedTuple):
@@ -30,61 +36,58 @@ class Job(NamedTuple):
     part: Window
 
 
+class Watched(NamedTuple):
+    looks: list[Look]
+    gaps: list[str]
+
+
 Report = float | Watched | SgraphError
-"""How far watching has got, as a time in the footage, or how it ended."""
+"""The share of a part that has been watched, or how watching ended."""
 
 
-class Worker:
-    _work: Future[Watched]
+def watch(plan: Plan, job: Job) -> Iterator[Report]:
+    shares = [step / _STEPS for step in range(_STEPS)]
+    length_s = min(job.part.end_s, job.video.duration_s) - job.part.start_s
+    watched = Watched([], [])
+    ending: Report = watched
+    try:
+        for look in _looks(plan, job, watched.gaps):
+            watched.looks.append(look)
+            while shares and shares[0] * length_s <= look.time_s - job.part.start_s:
+                yield shares.pop(0)
+    except SgraphError as error:
+        kind = VideoError if isinstance(error, VideoError) else SgraphError
+        ending = kind(f"on worker {socket.gethostname()}: {error}")
+    except Exception as error:
+        cause = f"{job.video.path.name} could not be read ({error!r})"
+        ending = VideoError(f"on worker {socket.gethostname()}: {cause}")
+    # Ray calls `send`, which `yield from` would pass on to the list.
+    while shares:
+        yield shares.pop(0)
+    yield ending
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._thread = ThreadPoolExecutor(1)
-        self._time_s = 0.0
 
-    def ready(self) -> None:
-        """Returns once Ray has found this worker a machine."""
-
-    def start(self, job: Job) -> Report:
-        self._time_s = job.part.start_s
-        self._work = self._thread.submit(self._watch, job)
-        return self.report()
-
-    def report(self) -> Report:
-        if not wait([self._work], _REPORT_EVERY_S).done:
-            return self._time_s
-        host = socket.gethostname()
-        try:
-            return self._work.result()
-        except SgraphError as error:
-            kind = VideoError if isinstance(error, VideoError) else SgraphError
-            return kind(f"on worker {host}: {error}")
-
-    def _watch(self, job: Job) -> Watched:
-        _check_same(job)
-        settings = self._plan.settings
-        with tempfile.TemporaryDirectory(prefix="sgraph-") as folder:
-            if self._plan.vocabulary_json:
-                file = Path(folder, "vocabulary.json")
-                file.write_text(self._plan.vocabulary_json, "utf-8")
-                settings = settings.model_copy(update={"vocabulary": file})
-            if (described := describe(settings)) != self._plan.described:
-                raise SgraphError(
-                    f"sgraph here would use {described}, not {self._plan.described}; install the "
-                    "same version, and any model folder at the same path, on every machine"
-                )
-            try:
-                # `remove` could not erase a cache on this machine, so none is written.
-                watched = watch(job.video, None, settings, job.part, self._reached)
-            except SgraphError:
-                raise
-            except Exception as error:
-                raise VideoError(f"{job.video.path.name} could not be read ({error!r})") from error
-        _check_same(job)
-        return watched
-
-    def _reached(self, time_s: float) -> None:
-        self._time_s = float(time_s)
+def _looks(plan: Plan, job: Job, gaps: list[str]) -> Iterator[Look]:
+    _check_same(job)
+    settings = plan.settings
+    os.environ[DEVICE_VARIABLE] = "cpu" if plan.on_cpu else "auto"
+    with tempfile.TemporaryDirectory(prefix="sgraph-") as folder:
+        if plan.vocabulary_json:
+            file = Path(folder, "vocabulary.json")
+            file.write_text(plan.vocabulary_json, "utf-8")
+            settings = settings.model_copy(update={"vocabulary": file})
+        if (described := describe(settings)) != plan.described:
+            raise SgraphError(
+                f"sgraph here would use {described}, not {plan.described}; install the "
+                "same version, and any model folder at the same path, on every machine"
+            )
+        source = source_for(settings)
+    sampling = Sampling.parse(settings.sampling)
+    # `remove` could not erase a cache on this machine, so none is written.
+    yield from source.looks(
+        footage_of(job.video, None, sampling, job.part, lambda _: None, gaps.append)
+    )
+    _check_same(job)
 
 
 def _check_same(job: Job) -> None:

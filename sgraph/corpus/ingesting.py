@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -81,9 +82,11 @@ def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcom
 
     lengths_s = [max(video.duration_s, 1) for _, video in waiting]
     total_s, done_s, model_failures = sum(lengths_s), 0.0, 0
-    with Cluster(
-        request.ray, [(video, source.id) for source, video in waiting], request.settings
-    ) as cluster:
+    with ExitStack() as stack:
+        sources = []
+        if request.ray is not None and waiting:
+            videos = [(video, source.id) for source, video in waiting]
+            sources.append(stack.enter_context(Cluster(request.ray, videos, request.settings)))
         for (source, video), length_s in zip(waiting, lengths_s, strict=True):
 
             def on_progress(
@@ -102,7 +105,8 @@ def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcom
                         source.id,
                         request.settings,
                         on_progress=on_progress,
-                        watch=cluster.watch,
+                        sources=sources,
+                        rules=(),
                     )
                     on_progress(length_s)  # The caller's last chance to stop it.
                     _check_unchanged(source)
@@ -174,7 +178,7 @@ def _store(store: Store, graph: Graph, source: _Source, request: Request) -> Cli
     known = next(iter(store.clips(id=source.id)), None)
     fresh = graph.clip.model_copy(update={"file_recorded_at": graph.clip.recorded_at})
     clip, rules = _described(fresh, known, source, request), rules_in_force(store)
-    graph = graph.model_copy(update={"clip": clip, "events": ()})
+    graph = graph.model_copy(update={"clip": clip})
     if known:
         graph = succeeding(store.read(clip.id), graph, rules)
     store.write([with_events(graph, rules)])

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from sgraph.events.rule_types import plain
 from sgraph.events.rules import shipped_lists
+from sgraph.events.rules.types import plain
 from sgraph.graph import Event, Fact, Graph
 
 # The word lists whose predicates say that an event of this kind happened.

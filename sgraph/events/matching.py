@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sgraph.events.rule_search import Match, matches, time_s
-from sgraph.events.rule_spans import FactIndex, Span, in_order
-from sgraph.events.rule_types import Case, Rule
+from sgraph.events.rules.search import Match, matches, time_s
+from sgraph.events.rules.spans import FactIndex, Span, in_order
+from sgraph.events.rules.types import Case, Rule
 from sgraph.graph import Event, Graph
 
 # Matches of one kind among the same entities, no further apart than this, are one event.

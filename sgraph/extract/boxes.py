@@ -77,11 +77,11 @@ def agreed(steps: Floats) -> Floats:
     return np.where(one * other > 0, np.sign(one) * np.minimum(abs(one), abs(other)), 0.0)
 
 
-def common_shift(steps: Sequence[Floats]) -> Floats | None:
-    """How far the picture moved, from the steps of things that stay put. None if it did not."""
+def common_shift(steps: Sequence[Floats]) -> Floats:
+    """How far the picture moved, from the steps of things that stay put."""
     if len(steps) < 2:
-        return None
+        return np.zeros(2)
     shifts = np.sort(agreed(np.array(steps)), axis=0)
     # The middle two must agree, so that one chair pushed aside is not taken for a pan.
     shift = agreed(np.concatenate([shifts[(len(steps) - 1) // 2], shifts[len(steps) // 2]]))
-    return shift if length(shift) > _JITTER else None
+    return shift if length(shift) > _JITTER else np.zeros(2)

@@ -20,7 +20,7 @@ class OutputCache:
 
     def __init__(self, clip_id: str | None, section: int = 0) -> None:
         """With no clip, nothing is kept. One section never sees another's output."""
-        self._clip_id = clip_id
+        self.clip_id = clip_id
         self._section = section
 
     def through(
@@ -33,7 +33,7 @@ class OutputCache:
         """The output of each job. Those not on disk are done together, and kept if usable."""
         if not jobs:
             return []
-        if self._clip_id is None:
+        if self.clip_id is None:
             return list(json.loads(json.dumps(work(list(jobs)))))
         named = (json.dumps([settings.VERSION, self._section, key(job)]) for job in jobs)
         keys = [hashlib.sha256(name.encode()).digest() for name in named]
@@ -48,7 +48,7 @@ class OutputCache:
         return [json.loads(texts[k]) for k in keys]
 
     def _transact(self, step: Callable[[sqlite3.Connection], Any]) -> Any:
-        path = clip_cache(str(self._clip_id)) / "outputs.sqlite"
+        path = clip_cache(str(self.clip_id)) / "outputs.sqlite"
         try:
             private(cache_folder())
             private(path.parent)

@@ -1,8 +1,8 @@
-"""What was seen in single frames, before anything is joined over time."""
+"""What was seen at single times, before anything is joined over time."""
 
 from typing import NamedTuple
 
-from sgraph.models.vision.detector import Detection
+from sgraph.graph import Detection
 
 
 class Observation(NamedTuple):
@@ -12,6 +12,8 @@ class Observation(NamedTuple):
     object: str | None
     confidence: float
     phrase: str
+    end_s: float | None = None
+    """Given by a source that times things itself. Such an observation is a fact as it stands."""
 
 
 class Trait(NamedTuple):
@@ -32,14 +34,20 @@ class Sighting(NamedTuple):
 
 
 class Look(NamedTuple):
-    """One frame."""
+    """One time in the footage. Each stage fills in its own fields, and hands the look on."""
 
     time_s: float
     detections: tuple[Detection, ...] = ()
     sightings: tuple[Sighting, ...] = ()
     notes: tuple[str, ...] = ()
-    examined: bool = True
-    """False for a frame that only the detector saw."""
+    is_keyframe: bool = True
+    """False for a frame that is only for the detector."""
     opens_shot: bool = False
     fault: str | None = None
     """Why the model's reply on this frame could not be used."""
+    tracks: tuple[int | None, ...] = ()
+    """The tracker's number for each detection; None for one too weak to begin a track."""
+    ended: tuple[int, ...] = ()
+    """The tracks that are no longer sought."""
+    pan: tuple[float, float] = (0.0, 0.0)
+    """How far the picture has shifted since the look before, in fractions of the frame."""

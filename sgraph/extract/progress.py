@@ -19,16 +19,14 @@ _DETECTION_WORK = 0.3
 _DECODING_WORK_PER_S = 0.02
 # Adaptive sampling shows the model about one frame for each second of movement.
 _BUSY_WORK_PER_S = 1.0
-# Held back for closer looks, which are chosen last. This is about those of one fall or jolt.
-_CLOSER_WORK = 7.0
+# About as many as one fall or jolt needs.
+_CLOSER_LOOKS = 23
 
 
 class Meter:
     """Footage that is still to come is taken to be busy, so the estimate errs on the low side."""
 
-    def __init__(
-        self, span: Window, sampling: Sampling, looks_closer: bool, on_progress: OnProgress
-    ) -> None:
+    def __init__(self, span: Window, sampling: Sampling, on_progress: OnProgress) -> None:
         self._span, self._on_progress = span, on_progress
         self._length_s = span.end_s - span.start_s
         self._work_per_s = {
@@ -36,31 +34,30 @@ class Meter:
             "fps": sampling.amount,
             "uniform": sampling.amount / (self._length_s or 1),
         }[sampling.kind]
-        self._held_back = _CLOSER_WORK if looks_closer else 0
-        self._share = 0.0
+        self._work = self._passed_s = self._held_back = self._share = 0.0
         self._lock = threading.Lock()
 
     def repeat(self, _decoded_s: float) -> None:
         """For the decoder's thread. A listener can stop the work, even while nothing moves."""
-        self._report(0)
+        self.report(0)
 
-    def first_pass(self, looks: Iterable[Look]) -> Iterator[Look]:
-        work = 0.0
+    def expect_closer_looks(self, count: float = _CLOSER_LOOKS) -> None:
+        """They go back over footage that has been passed, so a share is held back for them."""
+        self._held_back = count * _DETECTION_WORK
+
+    def counted(self, looks: Iterable[Look]) -> Iterator[Look]:
         for look in looks:
-            work += 1 if look.examined else _DETECTION_WORK
-            passed_s = max(0, look.time_s - self._span.start_s)
-            work_per_s = max(self._work_per_s, work / (passed_s + 1 / self._work_per_s))
-            done = work + passed_s * _DECODING_WORK_PER_S
+            self._work += 1 if look.is_keyframe else _DETECTION_WORK
+            if look.time_s - self._span.start_s < self._passed_s:
+                self._held_back = max(_DETECTION_WORK, self._held_back - _DETECTION_WORK)
+            passed_s = self._passed_s = max(self._passed_s, look.time_s - self._span.start_s)
+            work_per_s = max(self._work_per_s, self._work / (passed_s + 1 / self._work_per_s))
+            done = self._work + passed_s * _DECODING_WORK_PER_S
             left = max(0, self._length_s - passed_s) * work_per_s + self._held_back
-            self._report(done / (done + left))
+            self.report(done / (done + left))
             yield look
 
-    def closer_pass(self, frames: float) -> Callable[[], None]:
-        """Spreads what is left over about this many frames. Call the result after each."""
-        step = (1 - self._share) / (frames + 1)
-        return lambda: self._report(self._share + step)
-
-    def _report(self, share: float) -> None:
+    def report(self, share: float) -> None:
         with self._lock:
             self._share = min(1, max(self._share, share))
             self._on_progress(self._span.start_s + self._share * self._length_s)

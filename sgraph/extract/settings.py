@@ -7,11 +7,11 @@ from typing import Literal
 from sgraph.errors import UsageError
 from sgraph.graph import Frozen
 from sgraph.language.vocabulary import read_vocabulary
-from sgraph.models.loading import AUTO, GEMMA, SMOL, is_server, model_name
+from sgraph.models.loading import AUTO, GEMMA, SMOL, model_name
 
 Extractor = Literal["probe", "frame", "batch"]
 EXTRACTORS: tuple[Extractor, ...] = ("probe", "frame", "batch")
-VERSION = 3
+VERSION = 4
 """Raise this when graphs change, so that ingesting again redoes older ones and their cache."""
 DETECTOR = "facebook/detr-resnet-50"
 
@@ -19,7 +19,7 @@ DETECTOR = "facebook/detr-resnet-50"
 class Settings(Frozen):
     model: str = "auto"
     extractor: Extractor | None = None
-    """None takes `probe` where the model can do it, and `frame` where it cannot."""
+    """None takes `probe`."""
     sampling: str = "adaptive"
     vocabulary: Path | None = None
     detector: str = DETECTOR
@@ -58,7 +58,7 @@ def is_current(recorded: dict[str, str], settings: Settings) -> bool:
 def _describe_method(settings: Settings) -> dict[str, str]:
     from sgraph.video import Sampling
 
-    extractor = settings.extractor or ("frame" if is_server(settings.model) else "probe")
+    extractor = settings.extractor or "probe"
     described = {
         "sampling": str(Sampling.parse(settings.sampling)),
         "extractor": extractor,

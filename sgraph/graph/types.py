@@ -42,6 +42,17 @@ class Box(NamedTuple):
     bottom: float
 
 
+class Detection(NamedTuple):
+    """One thing in one frame. The box is in fractions of the frame's width and height."""
+
+    label: str
+    score: float
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Entity(Frozen):
     id: Text
     label: Text

@@ -1,9 +1,14 @@
 """What a detector's labels say about how a thing moves. An unknown label is a portable thing."""
 
-PEOPLE = frozenset({"person", "pedestrian"})
-CARS = frozenset({"car", "truck", "bus", "van", "train", "tram", "vehicle"})
-CYCLES = frozenset({"bicycle", "motorcycle", "motorbike", "scooter"})
-VEHICLES = CARS | CYCLES
+import tomllib
+from importlib.resources import files
+
+_LISTED = tomllib.loads(files(__package__).joinpath("lists.toml").read_text("utf-8"))
+WORD_LISTS = {name: frozenset(map(str.strip, text.split("|"))) for name, text in _LISTED.items()}
+
+PEOPLE, VEHICLES = WORD_LISTS["people"], WORD_LISTS["vehicles"]
+CYCLES = frozenset({"bicycle", "bike", "motorcycle", "motorbike", "scooter"})
+CARS = VEHICLES - CYCLES
 ANIMALS = frozenset(
     {"bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe"}
 )

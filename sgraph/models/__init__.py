@@ -2,6 +2,8 @@
 
 import os
 
+DEVICE_VARIABLE = "SGRAPH_DEVICE"
+
 # Each library reads its variable once, when it is first imported.
 # ONNX Runtime would write a device id and queue telemetry, whatever its Python switch says.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

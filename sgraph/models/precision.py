@@ -1,10 +1,29 @@
 """The device and number format to run on."""
 
+import os
+
 import torch
+
+from sgraph.errors import UsageError
+from sgraph.models import DEVICE_VARIABLE
 
 
 def best_device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """The one that the user named, or else an accelerator if there is one."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    name = os.environ.get(DEVICE_VARIABLE, "").strip().lower() or "auto"
+    if name == "auto":
+        return accelerator or torch.device("cpu")
+    offered = ["cpu"]
+    if accelerator:
+        indices = range(torch.accelerator.device_count())
+        offered += [accelerator.type, *(f"{accelerator.type}:{index}" for index in indices)]
+    if name not in offered:
+        raise UsageError(
+            f"torch finds no device {name!r} here; set --device or {DEVICE_VARIABLE} to one of "
+            f"auto, {', '.join(offered)}"
+        )
+    return torch.device(name)
 
 
 def free_bytes(device: torch.device) -> int:
@@ -23,7 +42,7 @@ def best_dtype(device: torch.device) -> torch.dtype:
     elif device.type == "cpu":
         # Emulated bfloat16 is several times slower than float32.
         native = torch.backends.cpu.get_cpu_capability() == "AVX512" and bool(
-            torch.cpu._is_avx512_bf16_supported()
+            torch.cpu.get_capabilities().get("avx512_bf16")
         )
     else:
         native = device.type != "mps" or torch.backends.mps.is_macos_or_newer(14, 0)

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from sgraph.errors import FormatError
 from sgraph.events.matching import find_events
-from sgraph.events.rule_parsing import parse_rules
 from sgraph.events.rules import load_rules
+from sgraph.events.rules.parsing import parse_rules
 from sgraph.graph import Clip, Entity, Fact, Graph
 
 DOCS = Path(__file__).parents[2] / "docs" / "events.md"
@@ -36,7 +36,7 @@ def starts(kind, text, rules=None):
 
 
 def rules_of(text):
-    return parse_rules(text, "my.rule", {})[0]
+    return parse_rules(text, "my.rule", {})
 
 
 @pytest.mark.parametrize(

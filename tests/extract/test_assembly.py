@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
-from sgraph.extract.facts.stage import assemble
+from sgraph.extract.facts.stage import FactFinder, gathered
 from sgraph.extract.observations import Look, Observation, Sighting, Trait
-from sgraph.graph import POSTURES, Clip, Graph, Window
-from sgraph.models.vision.detector import Detection
+from sgraph.graph import POSTURES, Clip, Detection, Graph, Window
 
 LEFT = Detection("person", 0.99, 0.1, 0.2, 0.3, 0.9)
 RIGHT = Detection("person", 0.99, 0.7, 0.2, 0.9, 0.9)
@@ -23,7 +22,7 @@ def sighting(index, *said, traits=()):
 
 
 def build(looks, end_s, lead_s=math.inf):
-    return assemble(looks, Window(0, end_s), 1.0, lead_s, str)
+    return gathered(FactFinder(Window(0, end_s), 1.0, lead_s).settle(looks))
 
 
 def spans(frames, predicate, times_s=None, **options):
@@ -119,7 +118,7 @@ def descent(seconds):
         box = Detection("person", 0.99, 0.3, 0.2 + 0.55 * share, 0.5 + 0.3 * share, 0.9)
         said = ["lying", "lying on:floor"] if share == 1 else ["standing"]
         examined = step % 5 == 0
-        looks.append(Look(time_s, (box,), (sighting(0, *said),) * examined, examined=examined))
+        looks.append(Look(time_s, (box,), (sighting(0, *said),) * examined, is_keyframe=examined))
     entities, facts = build(looks, 14)
     graph = Graph(clip=Clip(name="c", duration_s=14), entities=entities, facts=facts)
     return {event.kind: event.start_s for event in find_events(graph, load_rules())}

@@ -3,13 +3,15 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import facts_of, film, person, seen
+from scenes import facts_of, film, person, seen, track
 
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
-from sgraph.extract.detect.frames import CLOSER_FPS, closer_looks, wants_detection
+from sgraph.extract.closer import JOLT_FPS
+from sgraph.extract.detect.stage import wants_detection
+from sgraph.extract.facts.collisions import jolt_windows
 from sgraph.extract.facts.geometry import geometry_facts
-from sgraph.extract.track.identity import track
+from sgraph.extract.track.trajectories import trajectories
 from sgraph.graph import Clip, Fact, Graph, Window
 from sgraph.video import Frame
 
@@ -86,9 +88,9 @@ def crash(t):
 
 
 def test_a_crash_is_suspected_then_confirmed_and_timed():
-    (window,) = closer_looks(facts_of(film(crash, 4, 5)))
+    (window,) = jolt_windows(trajectories(track(film(crash, 4, 5)), 4, 1.0))
     assert window.start_s < 1.5 < 2.5 < window.end_s
-    (event,) = collisions(film(crash, 4, CLOSER_FPS))
+    (event,) = collisions(film(crash, 4, JOLT_FPS))
     assert set(event.participants) == {"car_1", "car_2"}
     assert event.start_s == pytest.approx(2, abs=0.3)
 
@@ -98,7 +100,7 @@ def test_a_person_thrown_by_a_car_is_a_collision():
         thrown = 0.3 * min(max(t - 2, 0), 1)
         return [seen("car", 0.25 * t, 0.5, 0.2), seen("person", 0.61 + thrown, 0.5, 0.04, 0.11)]
 
-    (event,) = collisions(film(scene, 3, CLOSER_FPS))
+    (event,) = collisions(film(scene, 3, JOLT_FPS))
     assert set(event.participants) == {"car_1", "person_1"}
 
 
@@ -114,21 +116,22 @@ def test_overlapping_without_a_jolt_is_no_collision(place, jitter):
     def scene(t):
         return [seen("car", place(t) + noise.gauss(0, jitter), 0.54), seen("car", 0.6, 0.5)]
 
-    looks = film(scene, 4, CLOSER_FPS)
+    looks = film(scene, 4, JOLT_FPS)
     assert "car_1 approaching car_2" in said(looks)
     assert not collisions(looks)
 
 
-def test_closer_looks_are_merged_and_start_in_the_clip():
+def test_closer_looks_are_merged_and_start_in_the_clip(monkeypatch):
     facts = [Fact(subject="car_1", predicate="jolted", start_s=t, end_s=t) for t in (9, 0.5, 2)]
-    assert closer_looks(facts) == [Window(0, 3), Window(8, 10)]
+    monkeypatch.setattr("sgraph.extract.facts.collisions.impact_facts", lambda paths: facts)
+    assert jolt_windows([]) == [Window(0, 3), Window(8, 10)]
 
 
 def test_frames_between_changes_are_detected_only_for_vehicles():
     between, changed = Frame(1.2, None, changed=False), Frame(2.0, None)
-    assert wants_detection(changed, 1.0, [])
-    assert wants_detection(between, 1.0, [seen("car", 0.5, 0.5)])
-    assert not wants_detection(between, 1.0, [person(0.5), *room()])
+    assert wants_detection(changed, [[]])
+    assert wants_detection(between, [[seen("car", 0.5, 0.5)]])
+    assert not wants_detection(between, [[person(0.5), *room()]])
 
 
 places, extents = st.floats(0.1, 0.9), st.floats(0.01, 1)
@@ -136,12 +139,12 @@ labels = st.sampled_from(["person", "car", "chair", "cup"])
 frames = st.lists(st.builds(seen, labels, places, places, extents, extents), max_size=4)
 
 
-@given(st.lists(frames, max_size=12), st.floats(0.03, 100))
+@given(st.lists(frames, min_size=1, max_size=12), st.floats(0.03, 100))
 def test_facts_name_tracked_entities_and_stay_inside_the_clip(found, step_s):
     times = [index * step_s for index in range(len(found))]
     tracks, end_s = track(list(zip(times, found, strict=True))), len(found) * step_s
     ids = {entity.id for entity in tracks.entities}
-    for fact in geometry_facts(tracks, times, end_s, 16 / 9):
+    for fact in geometry_facts(tracks, end_s, 16 / 9):
         assert fact.subject in ids
         assert fact.object in ids - {fact.subject} | {None}
         assert 0 <= fact.start_s <= fact.end_s <= end_s

@@ -37,7 +37,7 @@ def listing(*replies):
 
 
 def extract(path, server, sampling="uniform:4", **more):
-    chosen = Settings(model=server.url, sampling=sampling)
+    chosen = Settings(model=server.url, extractor="frame", sampling=sampling)
     return pipeline.extract(open_video(path), content_id(path), chosen, **more)
 
 
@@ -69,17 +69,16 @@ def test_a_few_unusable_replies_are_noted(server, path):
     assert graph.facts and "cut off" in note
 
 
-def test_a_hopeless_long_video_fails_after_its_first_part(server, path, monkeypatch):
-    monkeypatch.setattr(pipeline, "PART_S", 2)
+def test_a_hopeless_long_video_fails_early(server, path):
     server.script = listing(CUT_OFF)
-    with pytest.raises(ModelError, match="21 of 21 frames"):
+    with pytest.raises(ModelError, match="20 of 20 frames"):
         extract(path, server, "fps:10")
 
 
 def test_a_cluster_keeps_no_part_with_an_unusable_reply(server):
     plan = driver._plan(Settings(model=server.url))
     results = driver._Results(plan)
-    watched = pipeline.Watched([Look(0), Look(1, fault="were cut off")], [])
+    watched = driver.Watched([Look(0), Look(1, fault="were cut off")], [])
     results.put("clip", WHOLE, watched)
     assert results.get("clip", WHOLE) == watched
     assert driver._Results(plan).get("clip", WHOLE) is None
@@ -117,10 +116,10 @@ def test_progress_is_never_far_ahead_of_the_models_work(server, tmp_path, still_
 
 def test_progress_leaves_room_for_closer_looks():
     seen = []
-    meter = Meter(Window(300, 310), Sampling(), True, seen.append)
-    list(meter.first_pass(Look(time_s) for time_s in range(300, 311)))
+    meter = Meter(Window(300, 310), Sampling(), seen.append)
+    meter.expect_closer_looks()
+    list(meter.counted(Look(time_s) for time_s in range(300, 311)))
     assert 305 < seen[-1] < 307
-    step = meter.closer_pass(20)
-    for _ in range(20):
-        step()
+    meter.expect_closer_looks(20)
+    list(meter.counted(Look(305 + step / 10, is_keyframe=False) for step in range(20)))
     assert seen == sorted(set(seen)) and 309.5 < seen[-1] < 310

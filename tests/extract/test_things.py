@@ -11,19 +11,21 @@ from hypothesis import strategies as st
 from sgraph.cli.demo import sample_video
 from sgraph.extract.describe import probes, things
 from sgraph.extract.describe.interpreting import Interpreter
-from sgraph.graph import SEEN
+from sgraph.graph import SEEN, Detection
 from sgraph.language.naming import namer_for
 from sgraph.language.vocabulary import Vocabulary
 from sgraph.models.hub import fetch
+from sgraph.models.loading import GEMMA, SMOL
+from sgraph.models.profiles import profile_for
 from sgraph.models.protocol import Completion
-from sgraph.models.vision.detector import Detection
 from sgraph.models.vision.matcher import MATCHER, Matcher
 from sgraph.video import Sampling, open_video, sample
 
+PROFILE = profile_for(SMOL)
 SHARES = st.dictionaries(st.sampled_from(things.candidates()), st.floats(0, 1), max_size=6)
 
 
-def observed(vocabulary=None, holds=0.9, **said):
+def observed(vocabulary=None, holds=0.9, profile=PROFILE, **said):
     vocabulary = vocabulary or Vocabulary()
     replies = {
         name: [Completion(option, 0.1) for option in probe.options]
@@ -32,14 +34,16 @@ def observed(vocabulary=None, holds=0.9, **said):
     said = {"matched": {}, "holds": {"Yes": holds, "No": 1 - holds}} | said
     replies |= {name: [Completion(*item) for item in it.items()] for name, it in said.items()}
     person = Detection("person", 0.99, 0.1, 0.1, 0.4, 0.9)
-    sighting = Interpreter(namer_for(vocabulary), vocabulary).subject(0, [person], replies, 0.4)
+    sighting = Interpreter(namer_for(vocabulary), vocabulary, profile).subject(
+        0, [person], replies, 0.4
+    )
     return {(o.predicate, o.object): o.confidence for o in sighting.observations if o.object}
 
 
 @given(SHARES, SHARES, st.sampled_from(things.candidates()))
 def test_more_evidence_raises_one_thing_and_moves_no_other(held, matched, name):
-    before = things.confidences(held, matched)
-    after = things.confidences(held | {name: 1}, matched | {name: 1})
+    before = things.confidences(held, matched, PROFILE)
+    after = things.confidences(held | {name: 1}, matched | {name: 1}, PROFILE)
     assert all(0 < confidence < 1 for confidence in after.values())
     assert after.pop(name) >= before.pop(name) and after == before
 
@@ -50,8 +54,22 @@ def test_no_evidence_is_no_fact():
 
 def test_a_name_that_the_model_gives_anything_needs_more_evidence():
     both = {"phone": 0.05, "broom": 0.05}
-    found = things.confidences(both, both)
+    found = things.confidences(both, both, PROFILE)
     assert found["broom"] > 2 * found["phone"]
+
+
+def test_an_unknown_model_is_taken_at_its_word():
+    plain = profile_for(GEMMA)
+    assert plain == profile_for("someone/else") != PROFILE
+    both = {"phone": 0.05, "broom": 0.05}
+    found = things.confidences(both, both, plain)
+    assert found["broom"] == found["phone"] < SEEN
+    said = observed(profile=plain, holds=0.5, holding={"guitar": 0.8})
+    assert said["holding", "guitar"] == pytest.approx(0.4)
+
+
+def test_every_shipped_thing_has_a_prior():
+    assert PROFILE.priors.keys() == set(things.candidates())
 
 
 def test_what_is_worn_or_fixed_is_not_held_for_being_in_the_picture():
@@ -82,7 +100,7 @@ def test_empty_hands_state_nothing():
     assert observed(holds=0.55, **said)["holding", "cup"] < SEEN
 
 
-def test_things_outside_the_roster_are_still_held():
+def test_things_that_are_not_shipped_are_still_held():
     assert observed(holding={"guitar": 0.6})["holding", "guitar"] > 0.7
 
 

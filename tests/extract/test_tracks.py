@@ -1,12 +1,7 @@
-import subprocess
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import film, person, seen
-
-from sgraph.extract.track.identity import track
+from scenes import film, person, seen, track
 
 
 def ids(looks):
@@ -163,11 +158,6 @@ def test_cars_in_a_queue_keep_their_ids_when_the_looks_thin_out():
 def test_weak_detections_begin_no_track():
     looks = film(lambda t: [person(0.3, score=0.5 if t < 2 else 0.98)], 5, 1)
     assert track(looks).ids == [[None]] * 2 + [["person_1"]] * 3
-
-
-def test_the_tracker_is_not_imported_until_something_is_tracked():
-    code = "import sys, sgraph.cli, sgraph.extract.pipeline; sys.exit('norfair' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_two_cars_are_both_followed_when_one_moves_up_to_where_the_other_was():

@@ -42,7 +42,9 @@ def test_tuning_keeps_the_boxes_of_the_plain_network(street):
 
     folder = fetch(DETECTOR)
     network = AutoModelForObjectDetection.from_pretrained(folder).eval()
-    (plain,) = Detector(network, AutoImageProcessor.from_pretrained(folder)).detect([street])
+    (plain,) = Detector("plain", network, AutoImageProcessor.from_pretrained(folder)).detect(
+        [street]
+    )
     (tuned,) = load_detector(DETECTOR).detect([street])
     assert box_of("tie", tuned) == pytest.approx(box_of("tie", plain), abs=0.01)
 
@@ -82,3 +84,13 @@ def test_another_architecture_loads_from_a_folder(tmp_path, street):
         load_detector(str(tmp_path))
     transformers.YolosImageProcessor().save_pretrained(tmp_path)
     assert {d.label for d in load_detector(str(tmp_path)).detect([street])[0]} == {"thing"}
+
+
+@pytest.mark.model
+def test_a_batch_gives_each_frame_its_own_boxes(street, monkeypatch):
+    alone = load_detector(DETECTOR)
+    monkeypatch.setattr("sgraph.models.precision.images_at_once", lambda device: 32)
+    together = Detector("batched", alone._network, alone._processor)
+    images = [street, street.transpose(Image.Transpose.FLIP_LEFT_RIGHT), street.resize((300, 200))]
+    for one, other in zip(alone.detect(images), together.detect(images), strict=True):
+        assert box_of("person", one) == pytest.approx(box_of("person", other), abs=0.01)

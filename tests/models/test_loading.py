@@ -11,7 +11,8 @@ import transformers
 from huggingface_hub import constants
 from safetensors.torch import load_file, save_file
 
-from sgraph.errors import ModelError
+from sgraph.cli.demo import sample_video
+from sgraph.errors import ModelError, UsageError
 from sgraph.extract.settings import DETECTOR
 from sgraph.models import loading, precision
 from sgraph.models.embedder import EMBEDDER
@@ -214,3 +215,21 @@ def test_a_cache_with_only_the_configuration_is_completed(tmp_path, monkeypatch)
     huggingface_hub.hf_hub_download(EMBEDDER, "tokenizer.json", revision=REVISIONS[EMBEDDER])
     folder = fetch(EMBEDDER, ["onnx/model.onnx", "tokenizer.json"])
     assert folder.is_relative_to(tmp_path) and (folder / "onnx/model.onnx").exists()
+
+
+def test_a_named_device_wins_and_a_missing_one_is_refused(monkeypatch):
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("cuda"))
+    monkeypatch.setattr(torch.accelerator, "device_count", lambda: 2)
+    for name, expected in (("", "cuda"), ("auto", "cuda"), ("CPU", "cpu"), ("cuda:1", "cuda:1")):
+        monkeypatch.setenv("SGRAPH_DEVICE", name)
+        assert precision.best_device() == torch.device(expected)
+    monkeypatch.setenv("SGRAPH_DEVICE", "cuda:2")
+    with pytest.raises(UsageError, match="auto, cpu, cuda, cuda:0, cuda:1"):
+        precision.best_device()
+
+
+def test_ingest_refuses_a_device_that_is_not_there():
+    command = [sys.executable, "-m", "sgraph", "ingest", sample_video(), "--device", "abacus"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode and "no device 'abacus'" in result.stderr
+    assert "Traceback" not in result.stderr

@@ -56,8 +56,8 @@ def test_ingest_events_and_every_mode_work_through_it(model):
         (outcome,) = corpus.ingest(sample_video(), model=SERVER, sampling="uniform:1")
         assert outcome.status == "ingested"
         graph = corpus.show("bikes")
-        assert (graph.clip.model, graph.clip.settings["extractor"]) == (model.name, "frame")
-        assert graph.facts
+        assert (graph.clip.model, graph.clip.settings["extractor"]) == (model.name, "probe")
+        assert any(entity.boxes for entity in graph.entities)
         assert not corpus.events("fall")
 
         asking = {"model": SERVER, "style": sgraph.Style(frames=1), "end_s": 9}

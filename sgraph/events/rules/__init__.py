@@ -1,12 +1,13 @@
-"""The shipped event rules, which are the files in this folder, and loading a user's own."""
+"""Loading event rules: the shipped ones, which are this folder's .rule files, and a user's own."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from sgraph.errors import FormatError
-from sgraph.events.rule_parsing import parse_rules
-from sgraph.events.rule_types import Rule, Words
+from sgraph.events.rules.parsing import parse_rules
+from sgraph.events.rules.types import Rule, Words, plain
+from sgraph.language.kinds import WORD_LISTS
 from sgraph.textfile import read_bytes
 
 __all__ = ["Rule", "load_rules", "read_rules", "rule_from_text", "shipped_lists"]
@@ -26,7 +27,7 @@ def read_rules(paths: Sequence[Path]) -> tuple[Rule, ...]:
     rules: dict[str, Rule] = {}
     for path in map(Path, paths):
         for file in _files(path):
-            found, _ = parse_rules(_read(file), str(file), shipped_lists())
+            found = parse_rules(_read(file), str(file), shipped_lists())
             if not found:
                 raise FormatError(f"{file}:1: there is no rule here; begin one with `rule NAME`")
             rules |= {rule.kind: rule for rule in found}
@@ -35,14 +36,13 @@ def read_rules(paths: Sequence[Path]) -> tuple[Rule, ...]:
 
 def rule_from_text(kind: str, text: str) -> Rule:
     """The rule whose `text` a store has kept."""
-    (rule,), _ = parse_rules(text, f"the store's rule {kind}", shipped_lists())
+    (rule,) = parse_rules(text, f"the store's rule {kind}", shipped_lists())
     return rule
 
 
 @cache
 def shipped_lists() -> dict[str, Words]:
-    file = _SHIPPED / "lists.txt"
-    return parse_rules(_read(file), str(file), {})[1]
+    return {name: frozenset(map(plain, words)) for name, words in WORD_LISTS.items()}
 
 
 def _files(path: Path) -> Iterator[Path]:

@@ -6,50 +6,36 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sgraph.extract.describe import things
+from sgraph.extract.describe.views import View, size
 from sgraph.extract.observations import Observation, Sighting, Trait
-from sgraph.graph import POSTURES
+from sgraph.graph import POSTURES, Detection
 from sgraph.language import kinds
 from sgraph.language.names import Synonyms, names, synonyms
 from sgraph.language.naming import Namer
 from sgraph.language.vocabulary import Vocabulary
+from sgraph.models.profiles import Profile
 from sgraph.models.protocol import Completion
-from sgraph.models.vision.detector import Detection
 
 Replies = Mapping[str, Sequence[Completion]]
 
-# Asked whether empty hands hold anything, SmolVLM2 gives yes a share of 0.5 to 0.7; full, 0.8.
-_HOLDS, _HOLDS_SPREAD = 0.72, 0.04
-# With nothing on the floor it still offers "a piece of paper", but below this probability.
-_LITTER = 0.1
-# It also calls dry, dark asphalt wet, with a probability of up to about 0.15.
-_WET = 0.25
-_SCENERY = 0.08
-# A person whose box is this much wider than tall is this many times likelier to be lying.
-_FLAT, _FLAT_ODDS = 1.6, 3
-_SURE_BED = 0.8
-_AMONG_OPTIONS = 0.6
-# An action on a thing is likelier if the roster gives that thing more than this, up to a limit.
-_NEUTRAL, _MOST_BACKING = 0.2, 2
+# A box this much wider than tall is flat.
+_FLAT = 1.6
+_SURE_BED, _SURE_CAR = 0.8, 0.9
+_MOST_BACKING = 2
 _LEAST_AROUND = 0.03
-_OWN_SHARE = 0.15
-# Yes to "open?" must exceed yes to "closed?", or the reverse, by this much.
-_STATE_MARGIN = 0.05
-
-
-def _noun_confidence(probability: float) -> float:
-    """Follows how often a named object was among those in Charades' labels (tuning half)."""
-    return min(0.95, 1.1 * math.pow(probability, 0.7))
-
-
-def _phrase_confidence(probability: float) -> float:
-    """A whole phrase has many wordings, so even a true one gets little probability."""
-    return 0.95 * (1 - math.exp(-4.5 * probability))
 
 
 @dataclass(frozen=True)
 class Interpreter:
     namer: Namer
     vocabulary: Vocabulary
+    profile: Profile
+
+    def sighting(self, view: View, replies: Replies) -> Sighting:
+        if view.detection is None:
+            return self.scene(replies, view.detections)
+        width, height = size(view.detections[view.detection], view.frame.image)
+        return self.subject(view.detection, view.detections, replies, width / height)
 
     def subject(
         self, index: int, detections: Sequence[Detection], replies: Replies, aspect: float
@@ -60,18 +46,21 @@ class Interpreter:
         below = _is_below_furniture(detections[index], detections)
         for posture, ruled_out in (("lying", kinds.SEATS if below else ()), ("sitting", ())):
             seen += self._supports(posture, postures[posture], replies[f"{posture}_on"], ruled_out)
-        held, rostered = {}, {}
+        held, scored = {}, {}
         if "matched" in replies:
             held = self.held(replies)
-            rostered = things.confidences(held, dict(replies["matched"]))
-        seen += [_weighed(action, rostered) for action in self._actions(replies)]
+            scored = things.confidences(held, dict(replies["matched"]), self.profile)
+        seen += [
+            _weighed(action, scored, self.profile.neutral_backing)
+            for action in self._actions(replies)
+        ]
         traits: list[Trait] = []
         if "holding" in replies:
-            seen += self._around(replies, held, rostered)
+            seen += self._around(replies, held, scored)
             traits += self._colours(replies["holding"])
         for text, probability in replies.get("clothing", ())[:1]:
             if self.namer.thing(text):
-                traits.append(Trait(None, "clothing", text.lower(), _noun_confidence(probability)))
+                traits.append(Trait(None, "clothing", text.lower(), self.profile.noun(probability)))
         return Sighting(index, tuple(seen), tuple(traits))
 
     def scene(self, replies: Replies, detections: Sequence[Detection]) -> Sighting:
@@ -88,25 +77,24 @@ class Interpreter:
             if n not in skipped and names().kinds.get(n) not in ("place", "surface")
         ]
         seen = [
-            Observation(name, "present", None, _phrase_confidence(probability), text)
+            Observation(name, "present", None, self.profile.phrase(probability), text)
             for name, (text, probability) in places[:1] + named
-            if probability >= _SCENERY
+            if probability >= self.profile.least_scenery
         ]
-        ground = (
-            "road" if any(d.label in kinds.CARS and d.score > 0.9 for d in detections) else "floor"
-        )
+        is_street = any(d.label in kinds.CARS and d.score > _SURE_CAR for d in detections)
+        ground = "road" if is_street else "floor"
         seen += [
-            Observation(name, "on", ground, _noun_confidence(probability), text)
+            Observation(name, "on", ground, self.profile.noun(probability), text)
             for name, (text, probability) in found["litter"].items()
-            if probability >= _LITTER and name not in ("person", ground)
+            if probability >= self.profile.least_litter and name not in ("person", ground)
         ]
-        if (wet := replies["surface"][0].probability) >= _WET:
-            seen.append(Observation(ground, "wet", None, _phrase_confidence(wet), "wet"))
+        if (wet := replies["surface"][0].probability) >= self.profile.least_wet:
+            seen.append(Observation(ground, "wet", None, self.profile.phrase(wet), "wet"))
         seen += self._states(replies, {observation.subject for observation in seen})
         own = synonyms(self.vocabulary.objects)
         seen += [
             Observation(n, "present", None, s, n)
-            for n, s in _own_shares(replies, "own_object", own)
+            for n, s in self._own_shares(replies, "own_object", own)
         ]
         return Sighting(
             None, tuple(seen), tuple(self._colours([*replies["contents"], *replies["main"]]))
@@ -122,14 +110,13 @@ class Interpreter:
         return shares
 
     def _around(
-        self, replies: Replies, held: Mapping[str, float], rostered: Mapping[str, float]
+        self, replies: Replies, held: Mapping[str, float], scored: Mapping[str, float]
     ) -> Iterator[Observation]:
-        """What a person holds or is near: by the roster, and freely for things that it lacks."""
-        holds = 1 / (1 + math.exp((_HOLDS - _share(replies["holds"], "Yes")) / _HOLDS_SPREAD))
-        trust = 0.25 + 0.75 * holds
+        """What a person holds or is near: shipped things by their scores, and others freely."""
+        trust = self.profile.holds(_share(replies["holds"], "Yes"))
         free = {o.object: o for o in self._things("holding", replies["holding"], trust)}
         matched = dict(replies.get("matched", ()))
-        for shipped, score in rostered.items():
+        for shipped, score in scored.items():
             is_fixed = shipped in names().fixed
             in_hand = 0 if is_fixed else held.get(shipped, 0)
             confidence = things.vouched(shipped, score, in_hand, matched.get(shipped, 0))
@@ -141,7 +128,7 @@ class Interpreter:
             else:
                 phrase = free[name].phrase if name in free else f"holding {shipped}"
                 yield Observation(None, "holding", name, trust * confidence, phrase)
-        yield from (o for name, o in free.items() if name not in rostered or name in names().fixed)
+        yield from (o for name, o in free.items() if name not in scored or name in names().fixed)
 
     def _postures(self, replies: Replies, aspect: float) -> dict[str, float]:
         shares = dict.fromkeys(POSTURES, 0.0)
@@ -150,7 +137,7 @@ class Interpreter:
                 shares[{"seated": "sitting", "laying": "lying"}.get(text, text)] += (
                     _share(completions, text) / 2
                 )
-        shares["lying"] *= _FLAT_ODDS if aspect >= _FLAT and "holding" in replies else 1
+        shares["lying"] *= self.profile.flat_odds if aspect >= _FLAT and "holding" in replies else 1
         return {name: share / sum(shares.values()) for name, share in shares.items()}
 
     def _supports(
@@ -168,7 +155,10 @@ class Interpreter:
             for c in completions
         ]
         # A cyclist sits on none of the options, and together they then get little.
-        total = max(sum(completion.probability for completion in completions), _AMONG_OPTIONS)
+        total = max(
+            sum(completion.probability for completion in completions),
+            self.profile.least_among_options,
+        )
         for name, (text, probability) in list(self._pooled(floored).items())[:1]:
             if share >= 1 / len(POSTURES):
                 yield Observation(
@@ -200,10 +190,10 @@ class Interpreter:
                 ):
                     pooled[action.predicate, thing].append(completion)
         for (predicate, thing), said in pooled.items():
-            confidence = _phrase_confidence(sum(completion.probability for completion in said))
+            confidence = self.profile.phrase(sum(completion.probability for completion in said))
             yield Observation(None, predicate, thing, confidence, said[0].text)
         own = synonyms((*self.vocabulary.actions, *self.vocabulary.relations))
-        for predicate, share in _own_shares(replies, "own_action", own):
+        for predicate, share in self._own_shares(replies, "own_action", own):
             if (targets := replies.get(f"relation:{predicate}")) is None:
                 yield Observation(None, predicate, None, share, predicate)
             else:
@@ -218,7 +208,7 @@ class Interpreter:
                     None,
                     predicate,
                     name,
-                    trust * _noun_confidence(probability),
+                    trust * self.profile.noun(probability),
                     f"{predicate} {text}",
                 )
 
@@ -227,15 +217,21 @@ class Interpreter:
             lead = _share(replies[f"open:{thing}"], "Yes") - _share(
                 replies[f"closed:{thing}"], "Yes"
             )
-            if abs(lead) >= _STATE_MARGIN and (thing != "door" or thing in named):
-                is_open = 1 / (1 + math.exp(-lead / (2 * _STATE_MARGIN)))
+            if abs(lead) >= self.profile.state_margin and (thing != "door" or thing in named):
+                is_open = 1 / (1 + math.exp(-lead / (2 * self.profile.state_margin)))
                 yield Observation(self.namer.label(thing), "open", None, is_open, "open")
                 yield Observation(self.namer.label(thing), "closed", None, 1 - is_open, "closed")
+
+    def _own_shares(self, replies: Replies, probe: str, own: Synonyms) -> list[tuple[str, float]]:
+        if probe not in replies:
+            return []
+        shares = ((n, sum(_share(replies[probe], way) for way in set(own[n]))) for n in own)
+        return [(name, share) for name, share in shares if share >= self.profile.least_own_share]
 
     def _colours(self, completions: Iterable[Completion]) -> Iterator[Trait]:
         for text, probability in completions:
             if (thing := self.namer.thing(text)) and thing.colour and thing.name != "person":
-                yield Trait(thing.name, "colour", thing.colour, _phrase_confidence(probability))
+                yield Trait(thing.name, "colour", thing.colour, self.profile.phrase(probability))
 
     def _pooled(self, completions: Iterable[Completion]) -> dict[str, Completion]:
         """By the thing named, likeliest first: "phone" and "black smartphone" add up."""
@@ -256,20 +252,13 @@ def _is_below_furniture(subject: Detection, detections: Sequence[Detection]) -> 
     return bool(below) and all(below)
 
 
-def _weighed(action: Observation, rostered: Mapping[str, float]) -> Observation:
-    backing = rostered.get(action.object or "")
+def _weighed(action: Observation, scored: Mapping[str, float], neutral: float) -> Observation:
+    backing = scored.get(action.object or "")
     if backing is None or action.predicate in ("sitting on", "lying on"):
         return action
-    odds = action.confidence * min(backing / _NEUTRAL, _MOST_BACKING)
+    odds = action.confidence * min(backing / neutral, _MOST_BACKING)
     return action._replace(confidence=odds / (odds + 1 - action.confidence))
 
 
 def _share(completions: Sequence[Completion], text: str) -> float:
     return dict(completions)[text] / (sum(c.probability for c in completions) or 1)
-
-
-def _own_shares(replies: Replies, probe: str, own: Synonyms) -> list[tuple[str, float]]:
-    shares = (
-        (name, sum(_share(replies[probe], way) for way in set(ways))) for name, ways in own.items()
-    )
-    return [(name, share) for name, share in shares if share >= _OWN_SHARE]

@@ -6,11 +6,11 @@ from itertools import chain
 
 from sgraph.extract.describe import things
 from sgraph.extract.describe.prompts import PROMPTS
+from sgraph.graph import Detection
 from sgraph.language import kinds
 from sgraph.language.names import Synonyms, names, synonyms
 from sgraph.language.vocabulary import Vocabulary
 from sgraph.models.protocol import Probe
-from sgraph.models.vision.detector import Detection
 
 _STOPS = tuple(
     "and while which that as but in on with at to from near next for inside over under by".split()
@@ -19,10 +19,10 @@ _OPENABLE = frozenset({"refrigerator", "oven", "microwave", "laptop", "suitcase"
 _SURE = 0.9
 
 
-def of_subject(label: str, with_looks: bool, vocabulary: Vocabulary) -> dict[str, Probe]:
+def of_subject(label: str, with_clothing: bool, vocabulary: Vocabulary) -> dict[str, Probe]:
     probes = _group("subject", label)
     if label in kinds.PEOPLE:
-        probes |= _group("person") | (_group("looks") if with_looks else {})
+        probes |= _group("person") | (_group("looks") if with_clothing else {})
         probes["held_word"] = replace(probes["holding"], words=tuple(things.held_words()))
     action = _group("own", label)["action"]
     if own := synonyms((*vocabulary.actions, *vocabulary.relations)):

@@ -1,26 +1,21 @@
 """A confidence for every shipped thing around a person. Free completions name only the top few.
 
 A small model says "book" or "phone" of anything in a hand. So a name counts by how far it stands
-above what the models usually give it, which `usual.toml` holds.
+above what the models usually give it, which is its prior in the model's profile.
 """
 
 import math
-import tomllib
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 
 from sgraph.language.names import names
+from sgraph.models.profiles import Profile
 
 LEAST_SHARE = 1e-4
 """Below this, a name's probability says nothing more."""
 
-# Chosen on the tuning clips. The matcher sees what is there, and only the chat model what is held.
-_MATCHED = 0.35
-# Taking out all of the usual share would make a fact of any rare name.
-_DISCOUNT, _RAREST = 0.7, -8.0
-# These follow how often a thing was among those in Charades' labels.
-_HELD_ODDS, _NEAR_ODDS = 0.27, 0.11
+# No prior counts as lower than this, or the rarest names would need next to no evidence.
+_RAREST = -8.0
 # Just under what `show` states, and how fast the chat model's agreement lifts that limit.
 _GUESS, _AGREEMENT = 0.28, 2
 # The matcher offers a thing if it gives it this much, which is over twice an even share.
@@ -47,21 +42,27 @@ def held_words() -> dict[str, str]:
     return {way + ending: name for ending in ("s", "es", "") for way, name in ways}
 
 
-def log_shares(held: Mapping[str, float], matched: Mapping[str, float]) -> dict[str, float]:
-    """Both models' probabilities as one, in the form of `usual.toml`."""
+def log_shares(
+    held: Mapping[str, float], matched: Mapping[str, float], profile: Profile
+) -> dict[str, float]:
+    """Both models' probabilities as one. A thing's prior is the mean of this."""
+    weights = {name: _matcher_weight(name, profile) for name in candidates()}
     return {
-        name: _trust_in_matcher(name) * math.log(LEAST_SHARE + matched.get(name, 0))
-        + (1 - _trust_in_matcher(name)) * math.log(LEAST_SHARE + held.get(name, 0))
-        for name in candidates()
+        name: weight * math.log(LEAST_SHARE + matched.get(name, 0))
+        + (1 - weight) * math.log(LEAST_SHARE + held.get(name, 0))
+        for name, weight in weights.items()
     }
 
 
-def confidences(held: Mapping[str, float], matched: Mapping[str, float]) -> dict[str, float]:
+def confidences(
+    held: Mapping[str, float], matched: Mapping[str, float], profile: Profile
+) -> dict[str, float]:
     """That the person is near each fixed thing, and that they hold each of the others."""
+    even = -math.log(len(candidates()))
     odds = {
-        name: math.exp(share - _DISCOUNT * max(_usual()[name], _RAREST))
-        * (_NEAR_ODDS if name in names().fixed else _HELD_ODDS)
-        for name, share in log_shares(held, matched).items()
+        name: math.exp(share - profile.prior_weight * max(profile.priors.get(name, even), _RAREST))
+        * (profile.near_odds if name in names().fixed else profile.held_odds)
+        for name, share in log_shares(held, matched, profile).items()
     }
     return {name: value / (1 + value) for name, value in odds.items()}
 
@@ -76,11 +77,6 @@ def vouched(name: str, confidence: float, held: float, matched: float) -> float:
     return max(held, min(confidence, _GUESS + _AGREEMENT * held * (matched > _OFFERED)))
 
 
-def _trust_in_matcher(name: str) -> float:
+def _matcher_weight(name: str, profile: Profile) -> float:
     is_worn = name == "hair" or (names().kinds.get(name) == "clothes" and name != "clothes")
-    return 1 if name in names().fixed else 0 if is_worn else _MATCHED
-
-
-@cache
-def _usual() -> dict[str, float]:
-    return tomllib.loads(files(__package__).joinpath("usual.toml").read_text("utf-8"))
+    return 1 if name in names().fixed else 0 if is_worn else profile.matcher_weight

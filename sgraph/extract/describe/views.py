@@ -1,4 +1,4 @@
-"""Where in a frame the model looks. Each view costs about half a second on a CPU."""
+"""Which tracks and scenes the model is shown. Each view costs about half a second on a CPU."""
 
 import math
 from collections import deque
@@ -9,8 +9,9 @@ import numpy as np
 from PIL.Image import Image
 
 from sgraph.extract.boxes import overlap
+from sgraph.extract.observations import Look
+from sgraph.graph import Detection
 from sgraph.language import kinds
-from sgraph.models.vision.detector import Detection
 from sgraph.video import Frame
 
 # Below this share of the frame's shorter side a crop is too blurred, and boxes alone must do.
@@ -28,9 +29,15 @@ Region = tuple[float, float, float, float]
 
 class View(NamedTuple):
     frame: Frame
+    detections: tuple[Detection, ...]
     detection: int | None
-    """None for the whole scene."""
+    """The subject's, or None for the whole scene."""
     region: Region
+    with_clothing: bool = False
+
+    @property
+    def label(self) -> str | None:
+        return None if self.detection is None else self.detections[self.detection].label
 
     def crop(self) -> Image:
         image = self.frame.image
@@ -39,36 +46,33 @@ class View(NamedTuple):
         return image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
 
 
-class Attention:
+class ViewChooser:
     """Unless it is `thrifty`, no subject is passed over: the user chose the frames."""
 
     def __init__(self, thrifty: bool) -> None:
         self._thrifty = thrifty
-        self._viewed: deque[tuple[float, Detection]] = deque(maxlen=2 * _MOST_SUBJECTS)
+        self._viewed: deque[tuple[float, int | None, Detection]] = deque(maxlen=2 * _MOST_SUBJECTS)
         self._scene_s = -math.inf
 
-    def views(self, frame: Frame, detections: Sequence[Detection], opens_shot: bool) -> list[View]:
-        if opens_shot:
-            self._viewed.clear()
+    def views(self, frame: Frame, look: Look) -> list[View]:
         settled = self._thrifty and not frame.moving
-        every_s = _SETTLED_SCENE_S if settled or opens_shot else _SCENE_S
+        every_s = _SETTLED_SCENE_S if settled or look.opens_shot else _SCENE_S
         with_scene = frame.time_s - self._scene_s >= every_s
         may_skip = self._thrifty and not (with_scene or settled)
-        recent = [(t, d) for t, d in self._viewed if frame.time_s - t < _EARLIER_S]
+        recent = [viewed for viewed in self._viewed if frame.time_s - viewed[0] < _EARLIER_S]
         views = []
-        for index in _subjects(detections, frame.image):
-            subject = detections[index]
-            same = [(t, d) for t, d in recent if _overlap(subject, d) > 0]
+        for index in _subjects(look, frame.image):
+            subject, track = look.detections[index], look.tracks[index]
+            same = [(time_s, d) for time_s, number, d in recent if number == track]
             is_fresh = bool(same) and frame.time_s - same[-1][0] < _FRESH_S
             unmoved = all(_overlap(subject, d) >= _UNMOVED for _, d in same[-2:])
             if not (may_skip and is_fresh and unmoved):
-                views.append(
-                    View(frame, index, _around(subject, frame.image, [d for _, d in same]))
-                )
-                self._viewed.append((frame.time_s, subject))
+                region = _around(subject, frame.image, [d for _, d in same])
+                views.append(View(frame, look.detections, index, region, with_scene))
+                self._viewed.append((frame.time_s, track, subject))
         if with_scene:
             self._scene_s = frame.time_s
-            views.append(View(frame, None, (0.0, 0.0, 1.0, 1.0)))
+            views.append(View(frame, look.detections, None, (0.0, 0.0, 1.0, 1.0)))
         return views
 
 
@@ -78,12 +82,14 @@ def size(detection: Detection, image: Image) -> tuple[float, float]:
     return (right - left) * image.width, (bottom - top) * image.height
 
 
-def _subjects(detections: Sequence[Detection], image: Image) -> list[int]:
-    """The largest few people and animals."""
+def _subjects(look: Look, image: Image) -> list[int]:
+    """The largest few people and animals that are tracked."""
+    detections = look.detections
     subjects = [
         index
         for index, d in enumerate(detections)
         if d.label in kinds.PEOPLE | kinds.ANIMALS
+        and look.tracks[index] is not None
         and d.score >= _LEAST_SCORE
         and max(size(d, image)) >= _LEAST_SIDE * min(image.size)
     ]

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from sgraph.extract.observations import Sighting, Trait
+from sgraph.graph import Detection
 from sgraph.language import kinds
-from sgraph.models.vision.detector import Detection
 
 _HUES = (
     (15, "red"),

@@ -6,13 +6,14 @@ import numpy as np
 from PIL import Image
 
 from sgraph.extract import boxes
+from sgraph.graph import Detection
 from sgraph.language import kinds
-from sgraph.models.vision.detector import Detection, Detector
+from sgraph.models.vision.detector import Detector
 from sgraph.video import Frame
 
 # What DETR called fallen people in the GMDCSA-24 clips.
 _LOOKALIKES = frozenset({"teddy bear", "dog", "cat"})
-_RECENT_LOOKS = 4
+RECENT_LOOKS = 4
 _FOUND = 0.6
 _SAME_THING = 0.4
 _SAME_PLACE = 0.02
@@ -26,7 +27,7 @@ def someone_is_missing(
     """Whether `with_lying_people` is worth its two detections. `earlier` is oldest first."""
     if not frame.changed or _people(detections):
         return False
-    if any(_people(found) for found in earlier[-_RECENT_LOOKS:]):
+    if any(_people(found) for found in earlier[-RECENT_LOOKS:]):
         return True
     return not earlier or any(d.label in _LOOKALIKES for d in detections)
 
@@ -56,7 +57,7 @@ def in_disguise(
     detections: Sequence[Detection], earlier: Sequence[Sequence[Detection]]
 ) -> list[Detection]:
     """A toy or pet that appears just where a person vanished, is the person."""
-    last = next((found for found in reversed(earlier[-_RECENT_LOOKS:]) if _people(found)), ())
+    last = next((found for found in reversed(earlier[-RECENT_LOOKS:]) if _people(found)), ())
     was = [np.array(person[2:]) for person in _people(last)]
     already = [np.array(d[2:]) for d in last if d.label in _LOOKALIKES and d.score >= _FOUND]
 

@@ -1,14 +1,15 @@
 """Telling a collision from vehicles that only pass in front of each other."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sgraph.extract import boxes
-from sgraph.extract.track.trajectories import Trajectory, spells
-from sgraph.graph import Fact
+from sgraph.extract.smoothing import spells
+from sgraph.extract.track.trajectories import Trajectory, in_view_together
+from sgraph.graph import Fact, Window
 from sgraph.language import kinds
 
 # Lengths are in the entity's own sizes, about 3 m for a car, and speeds in sizes a second. The
@@ -36,6 +37,7 @@ _FEWEST_LOOKS = 4
 _CONFIRMING_LOOKS = 6
 _DENSE_FPS = 8
 _SUSPECTED = 0.3
+_AROUND_S = 1.0
 
 
 class _Kink(NamedTuple):
@@ -54,9 +56,20 @@ class _Impact(NamedTuple):
     """None while the jolts are only suspected."""
 
 
-def impact_facts(pairs: Iterable[tuple[Trajectory, Trajectory]]) -> Iterator[Fact]:
+def jolt_windows(paths: Sequence[Trajectory]) -> list[Window]:
+    """The seconds around each possible jolt, which deserve a closer look. They do not overlap."""
+    windows: list[Window] = []
+    for time_s in sorted(f.start_s for f in impact_facts(paths) if f.predicate == "jolted"):
+        start_s = max(0.0, time_s - _AROUND_S)
+        if windows and start_s <= windows[-1].end_s:
+            start_s = windows.pop().start_s
+        windows.append(Window(start_s, time_s + _AROUND_S))
+    return windows
+
+
+def impact_facts(paths: Sequence[Trajectory]) -> Iterator[Fact]:
     """`touching` and `jolted` where two meet with a jolt; a doubtful `jolted` alone if unsure."""
-    impacts = [impact for a, b in pairs for impact in _impacts(a, b)]
+    impacts = [impact for a, b in in_view_together(paths) for impact in _impacts(a, b)]
     jolted_s: defaultdict[str, list[float]] = defaultdict(list)
     # In a crowd a jolted vehicle overlaps several others. The one that was jolted most hit it.
     for impact in sorted(impacts, key=lambda impact: -impact.strength):

@@ -1,15 +1,15 @@
-"""Who is who in a clip: tracked entities, and those that only the model names."""
+"""Who is who in one shot: tracked entities, and those that only the model names."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from sgraph.extract.boxes import gap, overlap, shared_area
-from sgraph.extract.observations import Look
-from sgraph.extract.track.identity import Tracks
+from sgraph.extract.observations import Look, Trait
+from sgraph.extract.track.identity import Numbering, Tracks
 from sgraph.graph import Box, Entity, Window
 
 # An attribute must average this much over the frames that offered one.
@@ -17,95 +17,111 @@ _SURE_TRAIT = 0.3
 _UNMOVED = 0.6
 
 
-class Cast:
-    def __init__(
-        self,
-        looks: Sequence[Look],
-        tracks: Tracks,
-        rename: Callable[[str], str],
-        counts: Counter[str],
-    ) -> None:
-        """`counts` numbers the entities of each label, and carries on from shot to shot."""
-        self._counts = counts
-        self._looks = looks
-        self._entities: dict[str, Entity] = {}
-        self._by_label: dict[str, list[Entity]] = defaultdict(list)
+class _Votes:
+    def __init__(self) -> None:
+        self._totals: dict[str, float] = defaultdict(float)
+        self._count = 0
+
+    def add(self, trait: Trait) -> None:
+        self._totals[trait.value] += trait.confidence
+        self._count += 1
+
+    def winner(self) -> str | None:
+        value = max(self._totals, key=self._totals.__getitem__)
+        return value if self._totals[value] / self._count >= _SURE_TRAIT else None
+
+
+class Entities:
+    def __init__(self, new_id: Numbering, rename: Callable[[str], str]) -> None:
+        """`rename` gives the graph's name for a detector's label."""
+        self._new_id, self._rename = new_id, rename
+        self.labels: dict[str, str] = {}
+        self._boxes: dict[str, tuple[Box, ...]] = {}
+        self._ids: dict[float, list[str | None]] = {}
+        # Three are enough to tell whether a label, less one subject, leaves just one entity.
+        self._latest: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=3))
         self._untracked: dict[str, str] = {}
-        self.ids = {e.id: self._add(rename(e.label), e.boxes) for e in tracks.entities}
-        """From the tracker's ids to the graph's."""
-        self._detections = {look.time_s: row for look, row in zip(looks, tracks.ids, strict=True)}
+        self._votes: dict[str, dict[str, _Votes]] = defaultdict(lambda: defaultdict(_Votes))
+
+    def show(self, tracks: Tracks) -> None:
+        """Moves on to the next chunk."""
+        self._boxes = {entity.id: entity.boxes for entity in tracks.entities}
+        self._ids = {look.time_s: ids for look, ids in zip(tracks.looks, tracks.ids, strict=True)}
+        for entity in tracks.entities:
+            if entity.id not in self.labels:
+                self._add(entity.id, self._rename(entity.label))
 
     def tracked(self, look: Look, detection: int | None) -> str | None:
-        if detection is None:
-            return None
-        return self.ids.get(self._detections[look.time_s][detection] or "")
+        return None if detection is None else self._ids[look.time_s][detection]
 
     def named(self, label: str, window: Window, beside: str | None = None) -> str:
         """The entity that the model means by a label: the one in view, nearest to `beside`."""
-        others = [entity for entity in self._by_label[label] if entity.id != beside]
-        in_view = [(entity, box) for entity in others if (box := _box_in(entity, window))]
+        boxed = (name for name in self._boxes if self.labels[name] == label and name != beside)
+        in_view = {name: box for name in boxed if (box := self._box_in(name, window))}
 
-        def distance(pair: tuple[Entity, Box]) -> float:
-            moment = Window(pair[1].time_s, pair[1].time_s)
-            own = self._entities[beside] if beside else None
-            return _distance(
-                pair[1], (_box_in(own, moment) or _box_in(own, window)) if own else None
-            )
+        def distance(name: str) -> float:
+            box = in_view[name]
+            then = self._box_in(beside, Window(box.time_s, box.time_s))
+            return _distance(box, then or self._box_in(beside, window))
 
         if in_view:
-            return min(in_view, key=distance)[0].id
-        if len(others) == 1:
-            return others[0].id
+            return min(in_view, key=distance)
+        if len(others := [name for name in self._latest[label] if name != beside]) == 1:
+            return others[0]
         if label not in self._untracked:
-            self._untracked[label] = self._add(label, ())
+            self._untracked[label] = self._add(self._new_id(label), label)
         return self._untracked[label]
 
     def unmoved(self, entity_id: str, spans: Sequence[tuple[float, float]]) -> list[bool]:
         """For each span, whether the entity's box is much as it was in the span before."""
-        boxes = [_box_in(self._entities[entity_id], Window(*span)) for span in spans]
+        boxes = [self._box_in(entity_id, Window(*span)) for span in spans]
         return [False] + [
             bool(a and b and overlap(np.array(a[1:]), np.array(b[1:])) >= _UNMOVED)
             for a, b in pairwise(boxes)
         ]
 
-    def entities(self, wanted: Iterable[str]) -> tuple[Entity, ...]:
-        """The wanted ones, each with the attributes that most of its frames agree on."""
-        votes: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        for look in self._looks:
+    def settle(self, due: Sequence[Look], wanted: Container[str]) -> list[Entity]:
+        """The wanted ones, with their boxes in these looks and the attributes voted so far."""
+        for look in due:
             for sighting in look.sightings:
                 for trait in sighting.traits:
                     owner = self.tracked(look, sighting.detection)
                     if trait.subject:
                         owner = self.named(trait.subject, Window(look.time_s, look.time_s), owner)
                     if owner:
-                        votes[owner, trait.name][trait.value].append(trait.confidence)
-        attributes: dict[str, dict[str, str]] = defaultdict(dict)
-        for (owner, name), values in votes.items():
-            value = max(values, key=lambda value: sum(values[value]))
-            if sum(values[value]) / sum(map(len, values.values())) >= _SURE_TRAIT:
-                attributes[owner][name] = value
-        kept = set(wanted)
-        return tuple(
-            entity.model_copy(update={"attributes": attributes[entity.id]})
-            for entity in self._entities.values()
-            if entity.id in kept
-        )
+                        self._votes[owner][trait.name].add(trait)
+        window = Window(due[0].time_s, due[-1].time_s)
+        settled = [
+            Entity(
+                id=name,
+                label=label,
+                attributes={
+                    k: w for k, votes in self._votes[name].items() if (w := votes.winner())
+                },
+                boxes=self._boxes_in(name, window),
+            )
+            for name, label in self.labels.items()
+            if name in wanted
+        ]
+        kept = set(self._boxes).union(self._untracked.values(), *self._latest.values())
+        for name in [name for name in self.labels if name not in wanted and name not in kept]:
+            del self.labels[name]
+            self._votes.pop(name, None)
+        return settled
 
-    def _add(self, label: str, boxes: tuple[Box, ...]) -> str:
-        stem = label.replace(" ", "_")
-        self._counts[stem] += 1
-        entity = Entity(id=f"{stem}_{self._counts[stem]}", label=label, boxes=boxes)
-        self._by_label[label].append(entity)
-        self._entities[entity.id] = entity
-        return entity.id
+    def _add(self, entity_id: str, label: str) -> str:
+        self.labels[entity_id] = label
+        self._latest[label].append(entity_id)
+        return entity_id
 
+    def _boxes_in(self, entity_id: str | None, window: Window) -> tuple[Box, ...]:
+        boxes = self._boxes.get(entity_id or "", ())
+        first = bisect_left(boxes, window.start_s, key=lambda box: box.time_s)
+        return boxes[first : bisect_right(boxes, window.end_s, key=lambda box: box.time_s)]
 
-def _box_in(entity: Entity, window: Window) -> Box | None:
-    first = bisect_left(entity.boxes, window.start_s, key=lambda box: box.time_s)
-    stop = bisect_right(entity.boxes, window.end_s, key=lambda box: box.time_s)
-    return entity.boxes[(first + stop) // 2] if first < stop else None
+    def _box_in(self, entity_id: str | None, window: Window) -> Box | None:
+        boxes = self._boxes_in(entity_id, window)
+        return boxes[len(boxes) // 2] if boxes else None
 
 
 def _distance(box: Box, origin: Box | None) -> float:

@@ -2,13 +2,14 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from sgraph.graph import POSTURES, Entity, Fact, Window
+from sgraph.extract.track.identity import Tracks
+from sgraph.graph import POSTURES, Fact, Window
 
-DROP_FPS = 5
+_FEWEST_BOXES = 5
 _BEFORE_S, _AFTER_S = 2.8, 1.0
 # The top of a falling person's box sinks this many body lengths within the time that follows.
 # Sitting down covers about 0.25, and lying down with care less.
@@ -19,14 +20,14 @@ _SLOW, _SLOW_S = 0.22, 8.0
 _BEGUN = 0.08
 
 
-def going_down(facts: Sequence[Fact]) -> Iterator[tuple[str, Window]]:
-    """Who comes to lie down or to sit on the floor, and the seconds that deserve a closer look."""
+def going_down(facts: Sequence[Fact], labels: Mapping[str, str]) -> Iterator[tuple[str, Window]]:
+    """Who comes to lie down or to sit on the floor, and the seconds around that."""
     ends = {
         (fact.subject, fact.end_s) for fact in facts if fact.predicate in (*POSTURES, "sitting on")
     }
     last_s: dict[str, float] = {}
     for fact in sorted(facts, key=lambda fact: fact.start_s):
-        seated = fact.predicate == "sitting on" and str(fact.object).startswith("floor_")
+        seated = fact.predicate == "sitting on" and labels.get(fact.object or "") == "floor"
         is_new = fact.start_s - last_s.get(fact.subject, -math.inf) > _AFTER_S
         if (
             (seated or fact.predicate == "lying")
@@ -37,14 +38,16 @@ def going_down(facts: Sequence[Fact]) -> Iterator[tuple[str, Window]]:
             yield fact.subject, Window(max(0, fact.start_s - _BEFORE_S), fact.start_s + _AFTER_S)
 
 
-def drop_facts(facts: Sequence[Fact], entities: Sequence[Entity], aspect: float) -> Iterator[Fact]:
+def descent_facts(
+    facts: Sequence[Fact], labels: Mapping[str, str], tracks: Tracks, aspect: float
+) -> Iterator[Fact]:
     """`falling` for a quick descent and `lowering` for a clearly slow one; nothing in between."""
-    boxes_of = {entity.id: entity.boxes for entity in entities}
-    for subject, window in going_down(facts):
-        boxes = boxes_of[subject]
+    boxes_of = {entity.id: entity.boxes for entity in tracks.entities}
+    for subject, window in going_down(facts, labels):
+        boxes = boxes_of.get(subject, ())
         since = bisect_left(boxes, window.start_s - _SLOW_S, key=lambda box: box.time_s)
         until = bisect_right(boxes, window.end_s, key=lambda box: box.time_s)
-        if sum(box.time_s >= window.start_s for box in boxes[since:until]) < DROP_FPS:
+        if sum(box.time_s >= window.start_s for box in boxes[since:until]) < _FEWEST_BOXES:
             continue
         times_s, left, top, right, bottom = np.array(boxes[since:until]).T
         sunk = top / np.maximum(bottom - top, (right - left) * aspect).max()

@@ -6,7 +6,8 @@ import numpy as np
 
 from sgraph.extract import boxes
 from sgraph.extract.boxes import Flags
-from sgraph.extract.track.trajectories import Trajectory, spells
+from sgraph.extract.smoothing import spells
+from sgraph.extract.track.trajectories import Trajectory
 from sgraph.graph import Fact
 from sgraph.language import kinds
 

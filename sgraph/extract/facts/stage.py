@@ -1,79 +1,120 @@
-"""Looks into a graph's entities and facts. Pure: no model, no video."""
+"""Looks into entities and facts, handed on as they settle."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sgraph.extract.facts.entities import Cast
-from sgraph.extract.facts.falls import drop_facts
+from sgraph.extract.chunks import Chunk, chunks
+from sgraph.extract.facts.entities import Entities
+from sgraph.extract.facts.falls import descent_facts
 from sgraph.extract.facts.geometry import geometry_facts
-from sgraph.extract.facts.intervals import merge
-from sgraph.extract.facts.smoothing import cells
-from sgraph.extract.facts.transitions import changes, footing
+from sgraph.extract.facts.intervals import described_facts
+from sgraph.extract.facts.ongoing import Ongoing
+from sgraph.extract.facts.transitions import footing, transitions
 from sgraph.extract.observations import Look
-from sgraph.extract.track.identity import Tracks, track
+from sgraph.extract.smoothing import cells
+from sgraph.extract.track.identity import Identities, Numbering, Tracks
+from sgraph.extract.track.tracker import Tracker
 from sgraph.graph import Entity, Fact, Window, in_time_order
+from sgraph.graph.types import named_ids
 
 
-def assemble(
-    looks: Sequence[Look], span: Window, aspect: float, lead_s: float, rename: Callable[[str], str]
-) -> tuple[tuple[Entity, ...], tuple[Fact, ...]]:
-    """Each shot has a cast of its own, since nothing can be followed across a cut."""
-    edges = cells([look.time_s for look in looks], *span, lead_s)
-    starts = [index for index, look in enumerate(looks) if index == 0 or look.opens_shot]
-    counts: Counter[str] = Counter()
-    entities: list[Entity] = []
+class Settled(NamedTuple):
+    """What has become final since the last of these."""
+
+    until_s: float
+    entities: list[Entity]
+    """Those that the facts name, each with its new boxes and its attributes so far."""
+    facts: list[Fact]
+    ongoing: list[Fact]
+    """Facts that may yet grow longer. Each comes again, in the end among `facts`."""
+
+
+@dataclass(frozen=True)
+class FactFinder:
+    span: Window
+    """Of the footage. It may have no end."""
+    aspect: float
+    lead_s: float = math.inf
+    rename: Callable[[str], str] = str
+    step_s: float = 60.0
+    margin_s: float = 20.0
+    """Longer than anything that one fact depends on: a slow descent takes 11 s."""
+    new_id: Numbering = field(default_factory=Numbering)
+
+    def settle(self, looks: Iterable[Look]) -> Iterator[Settled]:
+        """Looks are tracked afresh, so that tracks take in closer looks and run across parts."""
+        since_s = self.span.start_s
+        for chunk in chunks(map(Tracker().update, looks), self.step_s, self.margin_s):
+            if chunk.opens_shot:
+                identities = Identities(lambda label: self.new_id(self.rename(label)))
+                entities, ongoing = Entities(self.new_id, self.rename), Ongoing()
+            due = Window(since_s, self._end_s(chunk))
+            span = Window(
+                due.start_s if chunk.opens_shot else chunk.looks[0].time_s,
+                due.end_s if chunk.closes_shot else chunk.looks[-1].time_s,
+            )
+            entities.show(tracks := identities.resolve(chunk))
+            found = self._facts(tracks, entities, span)
+            ended = ongoing.advance(found, due, identities.may_return(), chunk.closes_shot)
+            unended = ongoing.facts()
+            named = entities.settle(chunk.due, named_ids([*ended, *unended]))
+            yield Settled(due.end_s, named, ended, unended)
+            since_s = due.end_s
+
+    def _end_s(self, chunk: Chunk) -> float:
+        last_s = chunk.looks[chunk.stop - 1].time_s
+        if chunk.next_s is None:
+            return round(last_s if math.isinf(self.span.end_s) else self.span.end_s, 3)
+        return cells([last_s, chunk.next_s], *self.span, self.lead_s)[0].end_s
+
+    def _facts(self, tracks: Tracks, entities: Entities, span: Window) -> list[Fact]:
+        boxed = [_within(fact, span) for fact in geometry_facts(tracks, span.end_s, self.aspect)]
+        boxed += self._presence(tracks, span)
+        # Where boxes and the model both say a thing, the boxes time it better.
+        said = {(fact.subject, fact.predicate, fact.object) for fact in boxed}
+        seen = [
+            fact
+            for fact in described_facts(tracks.looks, entities, span, self.lead_s)
+            if (fact.subject, fact.predicate, fact.object) not in said
+        ]
+        facts = [*seen, *transitions(seen), *footing(seen, entities.labels), *boxed]
+        return [*facts, *dict.fromkeys(descent_facts(facts, entities.labels, tracks, self.aspect))]
+
+    def _presence(self, tracks: Tracks, span: Window) -> list[Fact]:
+        times_s = [look.time_s for look in tracks.looks]
+        cell_at = dict(zip(times_s, cells(times_s, *span, self.lead_s), strict=True))
+        return [
+            Fact(
+                subject=entity.id,
+                predicate="present",
+                start_s=cell_at[entity.boxes[0].time_s].start_s,
+                end_s=cell_at[entity.boxes[-1].time_s].end_s,
+                confidence=tracks.confidences[entity.id],
+            )
+            for entity in tracks.entities
+        ]
+
+
+def gathered(steps: Iterable[Settled]) -> tuple[tuple[Entity, ...], tuple[Fact, ...]]:
+    """All of a finite footage's entities and facts."""
+    pieces: dict[str, list[Entity]] = {}
     facts: list[Fact] = []
-    for first, stop in pairwise([*starts, len(looks)]):
-        shot, shot_span = looks[first:stop], Window(edges[first].start_s, edges[stop - 1].end_s)
-        tracks = track([(look.time_s, look.detections) for look in shot])
-        cast = Cast(shot, tracks, rename, counts)
-        found = _shot_facts(shot, tracks, cast, shot_span, aspect, lead_s)
-        named = cast.entities(e for fact in found for e in (fact.subject, fact.object) if e)
-        entities += named
-        facts += [*found, *dict.fromkeys(drop_facts(found, named, aspect))]
+    for step in steps:
+        facts += step.facts
+        for entity in step.entities:
+            pieces.setdefault(entity.id, []).append(entity)
+    entities = (
+        own[-1].model_copy(update={"boxes": tuple(box for piece in own for box in piece.boxes)})
+        for own in pieces.values()
+    )
     return tuple(entities), in_time_order(facts)
 
 
-def _shot_facts(
-    looks: Sequence[Look], tracks: Tracks, cast: Cast, span: Window, aspect: float, lead_s: float
-) -> list[Fact]:
-    times_s = [look.time_s for look in looks]
-    seen = merge([look for look in looks if look.examined], cast, span, lead_s)
-    boxed = [
-        *geometry_facts(tracks, times_s, span.end_s, aspect),
-        *_presence(tracks, times_s, span, lead_s),
-    ]
-    boxed = [
-        fact.model_copy(
-            update={
-                "subject": cast.ids[fact.subject],
-                "object": fact.object and cast.ids[fact.object],
-                "start_s": _within(fact.start_s, span),
-                "end_s": _within(fact.end_s, span),
-            }
-        )
-        for fact in boxed
-    ]
-    # Where boxes and the model both say a thing, the boxes time it better.
-    said = {(fact.subject, fact.predicate, fact.object) for fact in boxed}
-    seen = [fact for fact in seen if (fact.subject, fact.predicate, fact.object) not in said]
-    return [*seen, *changes(seen), *footing(seen), *boxed]
-
-
-def _presence(tracks: Tracks, times_s: list[float], span: Window, lead_s: float) -> list[Fact]:
-    cell_at = dict(zip(times_s, cells(times_s, *span, lead_s), strict=True))
-    return [
-        Fact(
-            subject=entity.id,
-            predicate="present",
-            start_s=cell_at[entity.boxes[0].time_s].start_s,
-            end_s=cell_at[entity.boxes[-1].time_s].end_s,
-            confidence=tracks.confidences[entity.id],
-        )
-        for entity in tracks.entities
-    ]
-
-
-def _within(time_s: float, span: Window) -> float:
-    return round(min(max(time_s, span.start_s), span.end_s), 3)
+def _within(fact: Fact, span: Window) -> Fact:
+    start_s, end_s = (
+        round(min(max(time_s, span.start_s), span.end_s), 3)
+        for time_s in (fact.start_s, fact.end_s)
+    )
+    return fact.model_copy(update={"start_s": start_s, "end_s": end_s})

@@ -1,10 +1,10 @@
 """Changes of state are actions: not holding, then holding, is "took"."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from sgraph.extract.facts.smoothing import LEAST
+from sgraph.extract.smoothing import LEAST
 from sgraph.graph import POSTURES, Fact
 
 _HALF_ACTION_S = 0.5
@@ -23,22 +23,22 @@ _TRANSITIONS = {
 }
 
 
-def changes(facts: Sequence[Fact]) -> list[Fact]:
+def transitions(facts: Sequence[Fact]) -> list[Fact]:
     by_subject: dict[str, list[Fact]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: fact.start_s):
         by_subject[fact.subject].append(fact)
-    found = (c for own in by_subject.values() for c in (*_handling(own), *_transitions(own)))
+    found = (c for own in by_subject.values() for c in (*_handling(own), *_changes(own)))
     return [change for change in found if change.confidence >= LEAST]
 
 
-def footing(facts: Sequence[Fact]) -> list[Fact]:
+def footing(facts: Sequence[Fact], labels: Mapping[str, str]) -> list[Fact]:
     """Whoever is upright is on the ground. That is worth a fact once something else is on it."""
     ends = (
         f.object if f.predicate == "on" else f.subject
         for f in facts
         if f.predicate in ("on", "wet")
     )
-    ground = next((end for end in ends if end and end.startswith(("floor_", "road_"))), None)
+    ground = next((end for end in ends if end and labels[end] in ("floor", "road")), None)
     placed = {
         f.subject
         for f in facts
@@ -78,7 +78,7 @@ def _handling(facts: list[Fact]) -> Iterator[Fact]:
                 yield _action(spell, "put down", spell.end_s, spell.confidence, posed)
 
 
-def _transitions(facts: list[Fact]) -> Iterator[Fact]:
+def _changes(facts: list[Fact]) -> Iterator[Fact]:
     known = {state for pair in _TRANSITIONS for state in pair}
     states = [fact for fact in facts if fact.predicate in known and not fact.object]
     for before, after in pairwise(states):

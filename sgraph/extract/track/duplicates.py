@@ -2,18 +2,18 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from sgraph.extract import boxes
 from sgraph.extract.boxes import Flags
+from sgraph.extract.observations import Look
+from sgraph.graph import Detection
 from sgraph.language import kinds
-from sgraph.models.vision.detector import Detection
 
-Look = tuple[float, Sequence[Detection]]
-Sighting = tuple[int, int]
-"""The index of a look, and of a detection in it."""
+Hits = dict[int, int]
+"""Where a track was seen: from the index of a look to that of a detection in it, in order."""
 
 # The share of the smaller box that lies in the larger.
 _NESTED = 0.8
@@ -23,7 +23,7 @@ _MOSTLY = 0.75
 _HANDOVER_S = 1.0
 
 
-def echoes(detections: Sequence[Detection]) -> Flags:
+def repeats(detections: Sequence[Detection]) -> Flags:
     """A matrix that says which detection (row) repeats which surer one (column)."""
     found = np.array([d[2:] for d in detections]).reshape(-1, 4)
     scores = np.array([d.score for d in detections])
@@ -34,57 +34,61 @@ def echoes(detections: Sequence[Detection]) -> Flags:
     return np.asarray(nested & weaker & (families[:, None] == families))
 
 
-def join_echoes(tracks: Sequence[list[Sighting]], looks: Sequence[Look]) -> list[list[Sighting]]:
-    """Fold each track into an earlier one that it repeats whenever both are seen."""
-    owners = {sighting: number for number, track in enumerate(tracks) for sighting in track}
-    repeats: Counter[tuple[int, int]] = Counter()
-    for look, (_, detections) in enumerate(looks):
-        for one, other in np.argwhere(echoes(detections)).tolist():
+def join_duplicates(
+    tracks: Mapping[int, Hits], looks: Sequence[Look], known: Container[int]
+) -> list[tuple[list[int], Hits]]:
+    """Fold each track into an earlier one that it repeats whenever both are seen.
+
+    `tracks` are in order of birth, and no two that are `known` are joined. Each result has the
+    numbers of its tracks, and their hits.
+    """
+    order = {number: rank for rank, number in enumerate(tracks)}
+    repeated: Counter[tuple[int, int]] = Counter()
+    for look in looks:
+        for row, column in np.argwhere(repeats(look.detections)).tolist():
+            one, other = look.tracks[row], look.tracks[column]
             # One vehicle behind another is common, and is what a collision looks like.
-            if detections[one].label in kinds.VEHICLES:
+            if one is None or other is None or look.detections[row].label in kinds.VEHICLES:
                 continue
-            if (look, one) in owners and (look, other) in owners:
-                earlier, later = sorted((owners[look, one], owners[look, other]))
-                repeats[later, earlier] += 1
-    joined = [dict(track) for track in tracks]
-    handovers = set(_handovers(tracks, looks))
-    # Latest first, so that an echo of an echo ends up with the original.
-    for later, earlier in sorted(repeats.keys() | handovers, reverse=True):
-        echo, original = joined[later], joined[earlier]
-        mostly = repeats[later, earlier] >= _MOSTLY * sum(look in original for look in echo)
-        if not echo or not (mostly or (later, earlier) in handovers):
+            earlier, later = sorted((order[one], order[other]))
+            repeated[later, earlier] += 1
+    joined = [([number], dict(hits)) for number, hits in tracks.items()]
+    handovers = set(_handovers(list(tracks.values()), looks))
+    # Latest first, so that a duplicate of a duplicate ends up with the original.
+    for pair in sorted(repeated.keys() | handovers, reverse=True):
+        (numbers, copy), (own_numbers, original) = (joined[rank] for rank in pair)
+        mostly = repeated[pair] >= _MOSTLY * sum(at in original for at in copy)
+        distinct = all(any(n in known for n in side) for side in (numbers, own_numbers))
+        if distinct or not (mostly or pair in handovers):
             continue
-        for look, index in echo.items():
-            rivals = (original.get(look, index), index)
-            original[look] = max(rivals, key=lambda rival: looks[look][1][rival].score)
-        echo.clear()
-    return [sorted(track.items()) for track in joined if track]
+        for at, index in copy.items():
+            rivals = (original.get(at, index), index)
+            original[at] = max(rivals, key=lambda rival: looks[at].detections[rival].score)
+        own_numbers += numbers
+        numbers.clear()
+        copy.clear()
+    return [(numbers, dict(sorted(hits.items()))) for numbers, hits in joined if hits]
 
 
-def _handovers(
-    tracks: Sequence[list[Sighting]], looks: Sequence[Look]
-) -> Iterator[tuple[int, int]]:
+def _handovers(tracks: Sequence[Hits], looks: Sequence[Look]) -> Iterator[tuple[int, int]]:
     """Someone who falls may be boxed in two pieces, and then whole under the new piece's track.
 
-    So a new track takes over from one that ends at once, inside it. `tracks` are in order of birth.
+    So a new track takes over from one that ends at once, inside it.
     """
-    born_s = [looks[track[0][0]][0] for track in tracks]
-    for earlier, track in enumerate(tracks):
-        look, index = track[-1]
-        ended_s, last = looks[look][0], looks[look][1][index]
+    born_s = [looks[min(hits)].time_s for hits in tracks]
+    for earlier, hits in enumerate(tracks):
+        end = max(hits)
+        ended_s, last = looks[end].time_s, looks[end].detections[hits[end]]
         if last.label not in kinds.PEOPLE or ended_s - born_s[earlier] <= _HANDOVER_S:
             continue
         box = np.array(last[2:])
         for later in range(
             bisect_left(born_s, ended_s - _HANDOVER_S), bisect_right(born_s, ended_s)
         ):
-            first, following = (
-                tracks[later][0],
-                next((s for s in tracks[later] if s[0] > look), None),
-            )
-            if following is None:
+            new = tracks[later]
+            if (following := next((at for at in new if at > end), None)) is None:
                 continue
-            piece, whole = (looks[at][1][i] for at, i in (first, following))
+            piece, whole = (looks[at].detections[new[at]] for at in (min(new), following))
             nested = boxes.shared_area(box, np.array(whole[2:])) > _NESTED * boxes.area(box)
             walked_in = boxes.at_a_side(np.array(piece[2:]))
             if nested and piece.label in kinds.PEOPLE and not walked_in:

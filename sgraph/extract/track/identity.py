@@ -1,15 +1,16 @@
-"""Giving each person, vehicle and thing one id over time."""
+"""Which tracks are real, and the one id that each keeps."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sgraph.extract.track.duplicates import Look, Sighting
-from sgraph.graph import Box, Entity
+from sgraph.extract.chunks import Chunk
+from sgraph.extract.observations import Look
+from sgraph.extract.track.duplicates import Hits, join_duplicates
+from sgraph.graph import Box, Detection, Entity
 from sgraph.language import kinds
-from sgraph.models.vision.detector import Detection
 
 # The score that a track needs when it was seen once, twice, or more often. DETR gives 0.6 to 0.8
 # to shadows and clutter. A quarter of the sightings must reach it, so that luck does not add up.
@@ -24,39 +25,78 @@ _LEAST_ANIMAL_S = 1.0
 
 @dataclass(frozen=True)
 class Tracks:
+    looks: Sequence[Look]
     entities: tuple[Entity, ...]
-    """In order of first appearance, each with a box for every look that saw it."""
+    """In order of first appearance, with the detector's label and a box for each look."""
     ids: list[list[str | None]]
     """The entity of each detection of each look; None for one that was not believed."""
     confidences: dict[str, float]
     """Each entity's mean detection score."""
 
 
-def track(looks: Sequence[Look]) -> Tracks:
-    """Entities from the detections at ascending times, which need not be evenly spaced."""
-    # Norfair is slow to import, and most commands track nothing.
-    from sgraph.extract.track.tracker import link
+class Numbering:
+    """Makes the ids of one clip."""
 
-    ids: list[list[str | None]] = [[None] * len(detections) for _, detections in looks]
-    entities, confidences = [], {}
-    counts: Counter[str] = Counter()
-    for sightings in link(looks):
-        detections = [looks[look][1][index] for look, index in sightings]
-        if not _is_real(detections, len(looks)):
-            continue
-        label = _vote(detections)
-        if label in kinds.ANIMALS and _longest_stay_s(sightings, looks) < _LEAST_ANIMAL_S:
-            continue
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def __call__(self, label: str) -> str:
         stem = label.replace(" ", "_")
-        counts[stem] += 1
-        entity_id = f"{stem}_{counts[stem]}"
-        boxes = []
-        for (look, index), detection in zip(sightings, detections, strict=True):
-            ids[look][index] = entity_id
-            boxes.append(Box(looks[look][0], *detection[2:]))
-        entities.append(Entity(id=entity_id, label=label, boxes=tuple(boxes)))
-        confidences[entity_id] = round(fmean(d.score for d in detections), 3)
-    return Tracks(tuple(entities), ids, confidences)
+        self._counts[stem] += 1
+        return f"{stem}_{self._counts[stem]}"
+
+
+class Identities:
+    """A track gets its id and label when it is first due and believed, and keeps them."""
+
+    def __init__(self, new_id: Callable[[str], str] | None = None) -> None:
+        self._new_id = new_id or Numbering()
+        self._known: dict[int, Entity] = {}
+        self._ended: set[int] = set()
+
+    def may_return(self) -> set[str]:
+        return {known.id for number, known in self._known.items() if number not in self._ended}
+
+    def resolve(self, chunk: Chunk) -> Tracks:
+        """The entities of the next chunk of one shot."""
+        looks = chunk.looks
+        hits_of: defaultdict[int, Hits] = defaultdict(dict)
+        for at, look in enumerate(looks):
+            for index, number in enumerate(look.tracks):
+                if number is not None:
+                    hits_of[number][at] = index
+        for number in self._ended - hits_of.keys():
+            self._known.pop(number, None)
+        self._ended &= hits_of.keys()
+        self._ended.update(number for look in chunk.due for number in look.ended)
+
+        ids: list[list[str | None]] = [[None] * len(look.detections) for look in looks]
+        entities, confidences = [], {}
+        for numbers, hits in join_duplicates(hits_of, looks, self._known):
+            found = [looks[at].detections[index] for at, index in hits.items()]
+            known = next((self._known.pop(n) for n in numbers if n in self._known), None)
+            if not (known := known or self._new(chunk, hits, found)):
+                continue
+            # Of joined tracks, the id stays with the one that was seen last.
+            last = {
+                n: max((at for at in hits_of[n] if at < chunk.stop), default=-1) for n in numbers
+            }
+            self._known[max(numbers, key=last.__getitem__)] = known
+            for at, index in hits.items():
+                ids[at][index] = known.id
+            boxes = tuple(Box(looks[at].time_s, *d[2:]) for at, d in zip(hits, found, strict=True))
+            entities.append(known.model_copy(update={"boxes": boxes}))
+            confidences[known.id] = round(fmean(d.score for d in found), 3)
+        return Tracks(looks, tuple(entities), ids, confidences)
+
+    def _new(self, chunk: Chunk, hits: Hits, found: Sequence[Detection]) -> Entity | None:
+        is_due = any(chunk.first <= at < chunk.stop for at in hits)
+        if not (is_due and _is_real(found, len(chunk.looks))):
+            return None
+        label = _vote(found)
+        if label in kinds.ANIMALS and _longest_stay_s(hits, chunk.looks) < _LEAST_ANIMAL_S:
+            return None
+        return Entity(id=self._new_id(label), label=label)
 
 
 def _is_real(detections: Sequence[Detection], looks: int) -> bool:
@@ -66,10 +106,11 @@ def _is_real(detections: Sequence[Detection], looks: int) -> bool:
     return sorted(d.score for d in detections)[len(detections) * 3 // 4] >= needed
 
 
-def _longest_stay_s(sightings: Sequence[Sighting], looks: Sequence[Look]) -> float:
+def _longest_stay_s(hits: Hits, looks: Sequence[Look]) -> float:
     """From the look before a thing appeared to the look after it went."""
-    before, after = sightings[0][0] - 1, sightings[-1][0] + 1
-    return looks[after][0] - looks[before][0] if before >= 0 and after < len(looks) else math.inf
+    before, after = min(hits) - 1, max(hits) + 1
+    is_bounded = before >= 0 and after < len(looks)
+    return looks[after].time_s - looks[before].time_s if is_bounded else math.inf
 
 
 def _vote(detections: Sequence[Detection]) -> str:

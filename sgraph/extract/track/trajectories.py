@@ -1,14 +1,13 @@
 """An entity's boxes as arrays over the looks, with the camera's own movement taken out."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from sgraph.extract import boxes
 from sgraph.extract.boxes import Flags, Floats
+from sgraph.extract.smoothing import spells
 from sgraph.extract.track.identity import Tracks
 from sgraph.graph import Fact
 from sgraph.language import kinds
@@ -20,8 +19,6 @@ _HOLE_LOOKS = 3
 _HALF_SPAN_S = 0.3
 # In frame heights: about 24 pixels at the size that the detector sees.
 _SMALLEST_CLEAR = 0.06
-# A state shorter than this, or a break in one, is flicker.
-FLICKER_S = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +29,7 @@ class Trajectory:
     label: str
     confidence: float
     first: int
-    """The index of its first look among all the clip's looks."""
+    """The index of its first look among all the looks."""
     times_s: Floats
     until_s: Floats
     """When the next look comes: what a look saw holds until then."""
@@ -66,11 +63,10 @@ class Trajectory:
         holds: Flags,
         other: "Trajectory | None" = None,
         certainty: float = 1.0,
-        shortest_s: float = FLICKER_S,
     ) -> Iterator[Fact]:
         """A fact for each spell in which `holds` does."""
         confidence = certainty * min(self.confidence, (other or self).confidence)
-        for spell in spells(holds, self.times_s, self.until_s, shortest_s):
+        for spell in spells(holds, self.times_s, self.until_s):
             yield Fact(
                 subject=self.id,
                 predicate=predicate,
@@ -90,19 +86,15 @@ class Trajectory:
         )
 
 
-def trajectories(
-    tracks: Tracks, times_s: Sequence[float], end_s: float, aspect: float
-) -> list[Trajectory]:
-    """Every stay of every entity, in order of their first looks."""
-    times = np.array(times_s, dtype=float)
-    until = np.append(times[1:], max([end_s, *times_s[-1:]]))
-    sightings = {entity.id: np.array(entity.boxes) for entity in tracks.entities}
-    looks = {name: np.searchsorted(times, rows[:, 0]) for name, rows in sightings.items()}
-    fixtures = [entity.id for entity in tracks.entities if entity.label in kinds.FIXTURES]
-    camera = _camera([(looks[name], sightings[name][:, 1:]) for name in fixtures], len(times))
+def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory]:
+    """Every stay of every entity, in order of their first looks. `aspect` is width over height."""
+    times = np.array([look.time_s for look in tracks.looks], dtype=float)
+    until = np.append(times[1:], max(end_s, times[-1]))
+    camera = np.tile(np.cumsum([look.pan for look in tracks.looks], axis=0), 2)
     found = []
     for entity in tracks.entities:
-        at, rows = looks[entity.id], sightings[entity.id]
+        rows = np.array(entity.boxes)
+        at = np.searchsorted(times, rows[:, 0])
         away = (np.diff(rows[:, 0]) > _HOLE_S) & (np.diff(at) > _HOLE_LOOKS)
         breaks = np.flatnonzero(away & (entity.label not in kinds.FIXTURES)) + 1
         for stay, seen in zip(np.split(at, breaks), np.split(rows[:, 1:], breaks), strict=True):
@@ -138,31 +130,9 @@ def _rate(times_s: Floats, edges: Floats, cut_off: Flags) -> Floats:
     return rates
 
 
-def spells(
-    holds: Flags, times_s: Floats, until_s: Floats, shortest_s: float = FLICKER_S
-) -> Iterator[slice]:
-    """The stretches of looks in which something holds, without flicker either way."""
-    edges = np.flatnonzero(np.diff(holds, prepend=False, append=False)).tolist()
-    joined: list[slice] = []
-    for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        if joined and times_s[start] - times_s[joined[-1].stop] < FLICKER_S:
-            start = joined.pop().start
-        joined.append(slice(start, stop))
-    for spell in joined:
-        whole = spell == slice(0, len(holds))
-        if whole or until_s[spell.stop - 1] - times_s[spell.start] >= shortest_s:
-            yield spell
-
-
-def _camera(fixtures: Sequence[tuple[np.ndarray, Floats]], looks: int) -> Floats:
-    """How far the picture has shifted at each look, as the step of each edge of a box."""
-    steps = defaultdict(list)
-    for at, seen in fixtures:
-        for (look, box), (next_look, next_box) in pairwise(zip(at, seen, strict=True)):
-            if next_look == look + 1:
-                steps[next_look].append(next_box - box)
-    shifts = np.zeros((looks, 2))
-    for look, moved in steps.items():
-        if (shift := boxes.common_shift(moved)) is not None:
-            shifts[look] = shift
-    return np.tile(shifts.cumsum(axis=0), 2)
+def in_view_together(paths: Sequence[Trajectory]) -> Iterator[tuple[Trajectory, Trajectory]]:
+    in_view: list[Trajectory] = []
+    for path in paths:
+        in_view = [other for other in in_view if other.stop > path.first]
+        yield from ((other, path) for other in in_view)
+        in_view.append(path)

@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Any
 
 from PIL import Image
 
 from sgraph.errors import ModelError
+from sgraph.graph import Detection
 from sgraph.models.hub import fetch
 from sgraph.models.loading import load_network
 from sgraph.models.memory import Batches
@@ -23,42 +25,42 @@ _ANY_LABEL_OVERLAP = 0.85
 _loading = threading.Lock()
 
 
-class Detection(NamedTuple):
-    """One thing in one frame. The box is in fractions of the frame's width and height."""
-
-    label: str
-    score: float
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
 class Detector:
-    def __init__(self, network: Any, processor: Any) -> None:
+    def __init__(self, name: str, network: Any, processor: Any) -> None:
+        from sgraph.models.precision import images_at_once
+
+        self.name = name
+        self.batch_size = images_at_once(network.device)
         self._network = network
         self._processor = processor
-        # One at a time: padding and batched kernels would let a frame's mates change its result.
-        self._batches = Batches("the detector", 1)
+        self._batches = Batches("the detector", self.batch_size)
 
     def detect(self, images: Sequence[Image.Image]) -> list[list[Detection]]:
         """What each image shows, most confident first."""
-        return self._batches.run(images, lambda batch: map(self._detect, batch))
+        # Only images of one size share a batch, since padding would change their boxes.
+        runs = (list(run) for _, run in groupby(images, key=lambda image: image.size))
+        return [found for run in runs for found in self._batches.run(run, self._detect)]
 
-    def _detect(self, image: Image.Image) -> list[Detection]:
+    def _detect(self, images: Sequence[Image.Image]) -> list[list[Detection]]:
         import torch
 
         network = self._network
-        pixels = self._processor(image, return_tensors="pt", **self._sizing(image)).pixel_values
+        # Resizing on the CPU would keep a fast GPU waiting.
+        device = network.device if network.device.type == "cuda" else None
+        sizing = self._sizing(images[0])
+        batch = self._processor(list(images), return_tensors="pt", device=device, **sizing)
         with torch.inference_mode():
-            outputs = network(pixel_values=pixels.to(network.device, network.dtype))
+            outputs = network(pixel_values=batch.pixel_values.to(network.device, network.dtype))
             outputs.logits = outputs.logits.float().cpu()
             outputs.pred_boxes = outputs.pred_boxes.float().cpu()
-            (found,) = self._processor.post_process_object_detection(outputs, threshold=MIN_SCORE)
+            found = self._processor.post_process_object_detection(outputs, threshold=MIN_SCORE)
+        return list(map(self._read, found))
+
+    def _read(self, found: Any) -> list[Detection]:
         boxes, scores, labels = found["boxes"].clamp(0, 1), found["scores"], found["labels"]
         detections = (
             Detection(
-                network.config.id2label[int(labels[index])].lower(),
+                self._network.config.id2label[int(labels[index])].lower(),
                 *(round(value, 4) for value in (float(scores[index]), *boxes[index].tolist())),
             )
             for index in _distinct(boxes, scores, labels)
@@ -95,7 +97,7 @@ def _load(name: str) -> Detector:
         ) from error
     if network.config.model_type == "detr":
         detr.tune(network)
-    return Detector(network, processor)
+    return Detector(name, network, processor)
 
 
 def _distinct(boxes: Any, scores: Any, labels: Any) -> list[int]:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sgraph.errors import FormatError
-from sgraph.events.rule_spans import FactIndex, Span, Timeline
-from sgraph.events.rule_times import INSTANT_S
-from sgraph.events.rule_types import Case, Clause, Time
+from sgraph.events.rules.spans import FactIndex, Span, Timeline
+from sgraph.events.rules.times import INSTANT_S
+from sgraph.events.rules.types import Case, Clause, Time
 
 Match = dict[str, Span]
 """A span for each clause that must hold."""

@@ -2,7 +2,7 @@
 
 import re
 
-from sgraph.events.rule_types import Limit, Time
+from sgraph.events.rules.types import Limit, Time
 
 NAME = r"[^\W\d]\w*"
 TIME = rf"{NAME}\.(?:start|end)"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sgraph.events.rule_types import Clause, LabelTest, Pattern, Words, plain
+from sgraph.events.rules.types import Clause, LabelTest, Pattern, Words, plain
 from sgraph.graph import Fact, Graph
 from sgraph.graph.types import in_time_order
 

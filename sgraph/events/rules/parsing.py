@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from sgraph.errors import FormatError
-from sgraph.events.rule_times import NAME, TIME, parse_limits, parse_time
-from sgraph.events.rule_types import (
+from sgraph.events.rules.times import NAME, TIME, parse_limits, parse_time
+from sgraph.events.rules.types import (
     Case,
     Clause,
     LabelTest,
@@ -28,10 +28,7 @@ _FORMS = (
 )
 
 
-def parse_rules(
-    text: str, file: str, known_lists: Mapping[str, Words]
-) -> tuple[list[Rule], dict[str, Words]]:
-    """A file's rules, and its word lists together with those already known."""
+def parse_rules(text: str, file: str, known_lists: Mapping[str, Words]) -> list[Rule]:
     lists = dict(known_lists)
     drafts: list[_Draft] = []
     lines: list[tuple[str | None, str]] = []
@@ -58,7 +55,7 @@ def parse_rules(
     def text_of(kind: str) -> str:
         return "\n".join(line for owner, line in lines if owner in (None, kind)).strip()
 
-    return [Rule(kind, tuple(ways), text_of(kind)) for kind, ways in cases.items()], lists
+    return [Rule(kind, tuple(ways), text_of(kind)) for kind, ways in cases.items()]
 
 
 class _Draft:

@@ -1,0 +1,82 @@
+"""Which frames are worth the detector's time, and what it finds in them."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from sgraph.extract.cache import OutputCache
+from sgraph.extract.detect import fallen
+from sgraph.extract.detect.colours import vehicle_colours
+from sgraph.extract.detect.cuts import with_cuts
+from sgraph.extract.observations import Look
+from sgraph.graph import Detection
+from sgraph.language import kinds
+from sgraph.models.vision.detector import Detector
+from sgraph.video import Frame
+
+Item = TypeVar("Item")
+_CONFIDENT = 0.7
+
+
+def wants_detection(frame: Frame, earlier: Sequence[Sequence[Detection]]) -> bool:
+    """Every changed frame, and those between while there are vehicles, which need more looks."""
+    if frame.changed or not earlier:
+        return True
+    return any(d.label in kinds.VEHICLES and d.score >= _CONFIDENT for d in earlier[-1])
+
+
+@dataclass(frozen=True)
+class Detecting:
+    detector: Detector
+    cache: OutputCache
+
+    def sampled(self, frames: Iterable[Frame], finds_cuts: bool) -> Iterator[tuple[Frame, Look]]:
+        """Only adaptive frames are close enough in time to tell a cut from a pan."""
+        earlier: deque[tuple[Detection, ...]] = deque(maxlen=fallen.RECENT_LOOKS)
+        marked = with_cuts(frames) if finds_cuts else ((frame, False) for frame in frames)
+        for batch in self._batches(marked):
+            # Whether a frame is wanted depends on the one before, so a batch is a forecast.
+            likely = [frame for frame, _ in batch if wants_detection(frame, earlier)]
+            forecast = dict(zip(map(id, likely), self._upright(likely), strict=True))
+            for frame, is_cut in batch:
+                if is_cut:
+                    earlier.clear()
+                if wants_detection(frame, earlier):
+                    found = (
+                        forecast[id(frame)] if id(frame) in forecast else self._upright([frame])[0]
+                    )
+                    earlier.append(self._with_fallen(frame, found, list(earlier)))
+                    colours = vehicle_colours(frame.image, earlier[-1]) if frame.changed else ()
+                    yield frame, Look(frame.time_s, earlier[-1], colours, (), frame.changed, is_cut)
+
+    def added(self, frames: Iterable[Frame]) -> Iterator[Look]:
+        """Looks at frames that lie between the sampled ones."""
+        for batch in self._batches(frames):
+            for frame, found in zip(batch, self._upright(batch), strict=True):
+                yield Look(frame.time_s, tuple(fallen.without_parts(found)), is_keyframe=False)
+
+    def _batches(self, items: Iterable[Item]) -> Iterator[list[Item]]:
+        left = iter(items)
+        return iter(lambda: list(islice(left, self.detector.batch_size)), [])
+
+    def _upright(self, frames: list[Frame]) -> list[list[Detection]]:
+        outputs = self.cache.through(
+            frames,
+            lambda frame: (self.detector.name, frame.time_s, "upright"),
+            lambda new: self.detector.detect([frame.image for frame in new]),
+        )
+        return [[Detection(*row) for row in rows] for rows in outputs]
+
+    def _with_fallen(
+        self, frame: Frame, found: list[Detection], earlier: Sequence[Sequence[Detection]]
+    ) -> tuple[Detection, ...]:
+        if fallen.someone_is_missing(frame, found, earlier):
+            (rows,) = self.cache.through(
+                [frame],
+                lambda _: (self.detector.name, frame.time_s, "turned"),
+                lambda _: [fallen.with_lying_people(self.detector, frame.image, found)],
+            )
+            found = fallen.in_disguise([Detection(*row) for row in rows], earlier)
+        return tuple(fallen.without_parts(found))
