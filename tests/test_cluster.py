@@ -164,6 +164,18 @@ class TestTwoNodes:
         assert killed
         assert len({fact.object for fact in alone[0].facts}) > 2
 
+    def test_a_part_that_kills_every_worker_fails_its_video(self, nodes, tmp_path, server):
+        def strike(_):
+            for worker in descendants("ray::watch"):
+                worker.kill()
+            return "hang up"
+
+        server.script = [strike]
+        video = long_video(tmp_path / "a.mp4", numbered(1))
+        (error,) = graphs(tmp_path / "db", video, model=server.url, ray=nodes.address)
+        assert "3 workers died on a.mp4" in error
+        assert len(server.bodies) == 3
+
     def test_a_stopped_driver_resumes_and_remove_erases_its_parts(self, nodes, tmp_path, server):
         video = long_video(tmp_path / "a.mp4", numbered(3))
         settings = {"model": server.url, "ray": nodes.address, "extractor": "frame"}
