@@ -12,7 +12,7 @@ from scripted_server import completion, scripted, text_of
 from sgraph.errors import ModelError
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings
-from sgraph.graph import Detection
+from sgraph.graph import POSTURES, Detection
 from sgraph.video import content_id, open_video
 
 SIDE, FPS = 320, 15
@@ -68,6 +68,8 @@ def street(time_s):
 
 def filled(body):
     text = text_of(body)
+    if "response_format" not in body:
+        return completion("Something is there.")
     return completion(json.dumps(SUBJECT if "posture" in text else SCENE), prompt_tokens=len(text))
 
 
@@ -108,10 +110,30 @@ def test_by_default_a_server_gets_tracks_and_collisions(extract):
     assert person.boxes and person.attributes == {"clothing": "a green coat"}
 
 
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("The person is lying on the floor, possibly tired.", {"lying", "lying on floor_1"}),
+        ("A man in a coat is seated in a chair and waving.", {"sitting", "sitting on chair_1"}),
+        ("She is standing in front of a door.", {"standing"}),
+    ],
+)
+def test_a_posture_in_the_models_own_words_wins_over_its_form(extract, server, sentence, expected):
+    server.script = [
+        lambda body: filled(body) if "response_format" in body else completion(sentence)
+    ]
+    posed = (fact for fact in extract().facts if fact.predicate.split()[0] in POSTURES)
+    assert {f"{f.predicate} {f.object or ''}".strip() for f in posed} - {
+        "standing on road_1"
+    } == expected
+
+
 def test_a_users_words_are_offered_and_win(extract, server, tmp_path):
     (tmp_path / "words.toml").write_text('objects = ["walking frame, walker"]')
     graph = extract(vocabulary=tmp_path / "words.toml")
-    assert all("walking frame" in text_of(body) for body in server.bodies)
+    assert all(
+        "walking frame" in text_of(body) for body in server.bodies if "response_format" in body
+    )
     assert "walking frame" in graph.labels().values()
 
 

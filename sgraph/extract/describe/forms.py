@@ -1,5 +1,6 @@
-"""Describing by forms: a model that takes no packed probes answers them all in one JSON reply."""
+"""Describing by forms: a model that takes no packed probes writes a sentence, and then JSON."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -19,7 +20,9 @@ from sgraph.language.naming import Namer
 from sgraph.models.protocol import Completion, Model, Prompt, Reply
 
 # The longest reply that the forms allow has about 400 characters.
-_MAX_TOKENS = 256
+_FORM_TOKENS = 256
+_SENTENCE_TOKENS = 40
+_CLAUSE_END = re.compile(r"[,.;:\n]| and | while ")
 
 _Words = Annotated[str, Field(max_length=30)]
 
@@ -31,14 +34,21 @@ class _Subject(BaseModel, extra="forbid"):
     holding: _Words
     clothing: _Words
 
-    def replies(self, view: View, confidence: float, namer: Namer) -> Replies:
-        # The other postures share what is left, but never outweigh the one that was chosen.
-        other = min((1 - confidence) / (len(POSTURES) - 1), confidence / 2)
-        postures = [Completion(p, confidence if p == self.posture else other) for p in POSTURES]
-        said = {"lying_on": self.resting_on, "sitting_on": self.resting_on, "doing": self.doing}
+    def replies(self, view: View, sentence: Reply, confidence: float, namer: Namer) -> Replies:
+        # A small model tells postures apart in its own words, but in JSON always says "standing".
+        stated = _stated_posture(sentence.text, namer)
+        posture, support = stated or (self.posture, None)
+        share = sentence.confidence if stated else confidence
+        # A reply's doubt is mostly about its wording, so what is left goes to no other posture.
+        postures = [Completion(posture, share), Completion("", 1 - share)]
+        supports = [
+            Completion(support, share) if support else Completion(self.resting_on, confidence)
+        ]
+        said = {"doing": self.doing}
         if view.label in kinds.PEOPLE:
             said |= {"holding": self.holding, "clothing": self.clothing, "holds": "Yes"}
         replies = {name: [Completion(text, confidence)] for name, text in said.items()}
+        replies |= {"lying_on": supports, "sitting_on": supports}
         return replies | {"posture": postures, "movement": postures}
 
 
@@ -48,7 +58,7 @@ class _Scene(BaseModel, extra="forbid"):
     on_ground: list[_Words] = Field(max_length=3)
     wet_ground: bool
 
-    def replies(self, view: View, confidence: float, namer: Namer) -> Replies:
+    def replies(self, view: View, sentence: Reply, confidence: float, namer: Namer) -> Replies:
         said = {"place": [self.place], "contents": self.things, "litter": self.on_ground}
         replies = {}
         for key, texts in said.items():
@@ -73,32 +83,53 @@ class FormDescriber:
         self, views: list[View], form: type[_Subject | _Scene], cache: OutputCache
     ) -> list[Look]:
         schema = form.model_json_schema()
+
+        def ask(new: list[View]) -> list[tuple[Reply, Reply]]:
+            asked = [(view.crop(), *self._texts(view)) for view in new]
+            first = [Prompt((crop, question)) for crop, question, _ in asked]
+            sentences = self.model.generate(first, _SENTENCE_TOKENS)
+            second = [
+                Prompt((crop, f"{sentence.text}\n{request}"))
+                for (crop, _, request), sentence in zip(asked, sentences, strict=True)
+            ]
+            return list(
+                zip(sentences, self.model.generate(second, _FORM_TOKENS, schema), strict=True)
+            )
+
         outputs = cache.through(
             views,
-            lambda view: (
-                self.model.name,
-                view.frame.time_s,
-                view.region,
-                self._text(view),
-                schema,
-            ),
-            lambda new: self.model.generate(
-                [Prompt((view.crop(), self._text(view))) for view in new], _MAX_TOKENS, schema
-            ),
-            lambda output: not fault_of(Reply(*output), form),
+            lambda v: (self.model.name, v.frame.time_s, v.region, self._texts(v), schema),
+            ask,
+            lambda output: not fault_of(Reply(*output[1]), form),
         )
         looks = []
-        for view, reply in zip(views, (Reply(*output) for output in outputs), strict=True):
+        for view, output in zip(views, outputs, strict=True):
+            sentence, reply = (Reply(*part) for part in output)
             look, filled = read(reply, form, view.frame.time_s, "the answers")
             if filled:
-                replies = filled.replies(view, reply.confidence, self.interpreter.namer)
-                seen = self.interpreter.sighting(view, replies)
-                look = look._replace(sightings=(seen,))
+                replies = filled.replies(view, sentence, reply.confidence, self.interpreter.namer)
+                look = look._replace(sightings=(self.interpreter.sighting(view, replies),))
             looks.append(look)
         return looks
 
-    def _text(self, view: View) -> str:
+    def _texts(self, view: View) -> tuple[str, str]:
+        """What asks for the sentence, and what for the form."""
         words, own = PROMPTS["form"], self.interpreter.vocabulary
-        text: str = words["subject"].format(who=view.label) if view.label else words["scene"]
+        kind = "subject" if view.label else "scene"
+        question, request = (
+            words[key].format(who=view.label) for key in (f"{kind}_sentence", kind)
+        )
         listed = synonyms((*own.objects, *own.actions, *own.relations))
-        return text + (words["own"].format(words=", ".join(listed)) if listed else "")
+        return question, request + (words["own"].format(words=", ".join(listed)) if listed else "")
+
+
+def _stated_posture(sentence: str, namer: Namer) -> tuple[str, str | None] | None:
+    """The first posture that a sentence names, with what it is on."""
+    for clause in _CLAUSE_END.split(sentence):
+        words = clause.split()
+        for start, word in enumerate(words):
+            if (verb := namer.action(word)) and verb.predicate in POSTURES:
+                predicate, thing = namer.action(" ".join(words[start:])) or verb
+                is_on = thing and predicate == f"{verb.predicate} on"
+                return verb.predicate, thing.name if thing and is_on else None
+    return None

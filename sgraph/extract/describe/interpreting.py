@@ -131,14 +131,14 @@ class Interpreter:
         yield from (o for name, o in free.items() if name not in scored or name in names().fixed)
 
     def _postures(self, replies: Replies, aspect: float) -> dict[str, float]:
-        shares = dict.fromkeys(POSTURES, 0.0)
+        shares: dict[str, float] = defaultdict(float)
         for completions in (replies["posture"], replies["movement"]):
             for text, _ in completions:
                 shares[{"seated": "sitting", "laying": "lying"}.get(text, text)] += (
                     _share(completions, text) / 2
                 )
         shares["lying"] *= self.profile.flat_odds if aspect >= _FLAT and "holding" in replies else 1
-        return {name: share / sum(shares.values()) for name, share in shares.items()}
+        return {name: shares[name] / sum(shares.values()) for name in POSTURES}
 
     def _supports(
         self,
