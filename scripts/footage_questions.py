@@ -100,6 +100,8 @@ def question_sets(data, seed):
         yield "actions", video.id, action_questions(video, clip, labels, writer)
     for path in sorted(data.glob("falls/*/labels.csv")):
         for row in read_csv(path):
+            if row["event"] == "fall" and not row["start_s"]:
+                continue
             name = Path(row["file"]).stem
             yield "falls", name, fall_questions(row, Writer(name, f"{seed} {name}"))
 

@@ -7,6 +7,7 @@
 Each command is a method of `Corpus`, except `sgraph eval`, which is `sgraph.evaluate.evaluate`.
 """
 
+from sgraph.answer.plan import Plan
 from sgraph.answer.types import Answer, Example, Style
 from sgraph.corpus import Corpus
 from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, Progress, Route
@@ -30,6 +31,7 @@ __all__ = [
     "ListedClip",
     "Moment",
     "Outcome",
+    "Plan",
     "Progress",
     "Route",
     "Scope",

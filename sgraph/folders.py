@@ -37,9 +37,13 @@ def claims_folder() -> Path:
     return data_folder() / "claims"
 
 
+def chosen_store(db: str | Path | None) -> str:
+    return str(db or os.environ.get("SGRAPH_DB") or data_folder() / "store")
+
+
 def store_address(db: str | Path | None) -> str:
     """What tells a store from the others that this user has."""
-    address = str(db or os.environ.get("SGRAPH_DB") or data_folder() / "store")
+    address = chosen_store(db)
     if "://" not in address:
         return str(Path(address).expanduser().resolve())
     host = address.partition("://")[2].rpartition("@")[2].rstrip("/").lower()

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from sgraph import Corpus, Explanation, Scope, SgraphError
+from sgraph import Corpus, Explanation, Plan, Scope, SgraphError
 from sgraph.answer.types import Mode
 from sgraph.graph import SEEN
 
@@ -79,20 +79,28 @@ def build_server(corpus: Corpus, model: str) -> MCPServer:
     @tool
     def ask(
         clip: ClipName,
-        question: str,
+        question: str = "",
         choices: tuple[str, ...] = (),
-        mode: Mode = "graph",
+        plan: Plan | None = None,
+        mode: Mode = "auto",
         start_s: Seconds = 0,
         end_s: Seconds | None = None,
     ) -> Result:
-        """Answer a question about a clip, with evidence. A null answer means it is not shown.
+        """Answer a question about a clip, with evidence. A null answer means "cannot tell".
 
-        Mode graph reads the facts, direct looks at frames, and hybrid does both.
+        `read_as` says how the question was understood. If that is wrong, give a `plan` in its
+        place. Mode graph keeps the video shut, and auto opens it if the graph lacks the answer.
         """
         # By id, because a path would be ingested.
         known = corpus.clip(clip).id
         answer = corpus.ask(
-            known, question, choices, mode=mode, start_s=start_s, end_s=_end(end_s), model=model
+            known,
+            plan or question,
+            choices,
+            mode=mode,
+            start_s=start_s,
+            end_s=_end(end_s),
+            model=model,
         )
         return answer.model_dump(exclude={"prompt"})
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -11,9 +12,14 @@ import footage
 import pytest
 import tiny
 from click.testing import CliRunner
+from graphs import HOME
 from stores import db  # noqa: F401
 
 from sgraph import Corpus
+from sgraph.answer import modes
+from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.modes.reader import Reader
+from sgraph.answer.types import Question, Style
 from sgraph.cli import main
 from sgraph.cli.demo import sample_video
 from sgraph.folders import cache_folder
@@ -43,6 +49,8 @@ def test_ingest_and_ask(db, passenger):  # noqa: F811
         assert graph.clip.model == SMOL and not graph.events
         assert {f.predicate for f in graph.facts if f.predicate in POSTURES} == {"sitting"}
         assert corpus.ask("passenger", "What is the dog doing?", model=SMOL).answer is None
+        looked = corpus.ask("passenger", "What colour is his tie?", model=SMOL)
+        assert looked.basis == "frames" and "red" in looked.answer.lower()
         assert [o.status for o in corpus.ingest(passenger, model=SMOL)] == ["unchanged"]
 
 
@@ -51,6 +59,12 @@ def test_frames_answer_too(passenger, mode):
     with Corpus() as corpus:
         choices = ["On a beach", "In a car", "In a kitchen"]
         assert corpus.ask(passenger, "Where is he?", choices, mode=mode, model=SMOL).choice == 1
+
+
+def test_a_real_model_reads_facts_and_writes_a_plan_that_fits_the_schema():
+    question = Question(text="What is she reading?", choices=("a door", "a book"))
+    assert modes.answer(question, "prompt", SMOL, graph=HOME).choice == 1
+    assert Reader(SMOL, question, Style()).plan(Scene.of(HOME)) is not None
 
 
 @pytest.mark.parametrize("extractor", ["frame", "batch"])
@@ -68,6 +82,7 @@ def test_no_people_no_facts_about_people_and_a_vocabulary_adds_its_own(tmp_path)
     with Corpus() as corpus:
         corpus.ingest(tmp_path / "woods.png", model=SMOL, vocabulary=tmp_path / "words.toml")
         labels = set(corpus.show("woods").labels().values())
+        assert corpus.ask("woods", "Is there a forest?").answer.startswith("yes, the greenery")
     assert "greenery" in labels and not labels & {"person", "submarine"}
 
 
@@ -86,7 +101,15 @@ def test_gemma_3_runs_the_whole_job(passenger, tmp_path):
 def test_demo():
     result = CliRunner().invoke(main, ["demo", "--model", SMOL], catch_exceptions=False)
     assert result.exit_code == 0
-    assert "riding bicycle" in result.stdout and "Not seen" in result.stdout
+    answers = dict(re.findall(r'ask \S+ "(.+)"\n(.+)', result.stdout))
+    assert re.match(r"\d+ cars, \d+ bicycles", answers["Which vehicles are there?"])
+    assert re.search(r"\d:\d\d", answers["When is someone riding a bicycle?"])
+    assert answers["What is the dog doing?"] == "Cannot tell: the graph holds no dog."
+    assert "made up" in result.stdout and "tea_1 on floor_1" in result.stdout.partition("why")[2]
+    assert answers["What happened?"].startswith("At 0:48 the person in the blue dressing gown")
+    assert answers["How long after the fall did someone come in?"] == "2 min 30 s"
+    assert answers["Was she alone when she fell?"].startswith("yes")
+    assert answers["Did a nurse come?"].endswith('nothing confirms "nurse".')
     assert not list(cache_folder().rglob("*.sqlite"))
 
 

@@ -1,25 +1,33 @@
 """A question, the ways to answer it, and the answer."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal, get_args
 
+from pydantic import ValidationError
+
+from sgraph.answer.plan import Plan
 from sgraph.errors import UsageError
 from sgraph.graph import WHOLE, Fact, Frozen, Window
+from sgraph.graph.file import first_problem
 from sgraph.textfile import storable
 
 MAX_QUESTION_LENGTH = 2000
 MAX_CHOICES = 26
 
-Mode = Literal["graph", "direct", "hybrid", "blind"]
-MODES: tuple[Mode, ...] = ("graph", "direct", "hybrid", "blind")
-READS_GRAPH: tuple[Mode, ...] = ("graph", "hybrid")
+Mode = Literal["auto", "graph", "prompt", "direct", "hybrid", "blind"]
+Basis = Literal["graph", "model", "frames"]
+MODES: tuple[Mode, ...] = get_args(Mode)
+READS_GRAPH: tuple[Mode, ...] = ("auto", "graph", "prompt", "hybrid")
 READS_VIDEO: tuple[Mode, ...] = ("direct", "hybrid")
+"""The modes that cannot do without it. `auto` looks at the video only if it must, and can."""
 
 
 class Question(Frozen, allow_inf_nan=True):
     text: str
     choices: tuple[str, ...] = ()
     window: Window = WHOLE
+    plan: Plan | None = None
+    """If given, the text is not read."""
 
 
 class Example(Frozen):
@@ -38,15 +46,24 @@ class Style(Frozen):
     """The paper's two stages: reason step by step, then give the final answer."""
     examples: tuple[Example, ...] = ()
     frames: int = 5
-    """How many frames the direct and hybrid modes show."""
+    """How many frames the model is shown."""
 
 
 class Answer(Frozen):
     answer: str | None
-    """None when the clip does not show it."""
+    """None when it cannot be told."""
     choice: int | None = None
     confidence: float
     mode: Mode
+    basis: Basis = "graph"
+    """What gave the answer: the graph alone, a model that read, or a model that looked."""
+    reason: str | None = None
+    """Why `answer` is None."""
+    unchecked: tuple[str, ...] = ()
+    """Words of the question that nothing could confirm."""
+    plan: Plan | None = None
+    read_as: str | None = None
+    """The plan in plain words."""
     evidence: tuple[Fact, ...] = ()
     frames_s: tuple[float, ...] = ()
     """The times of the frames that the model was shown, and of the second look's best one."""
@@ -54,8 +71,15 @@ class Answer(Frozen):
     seconds: float = 0.0
 
 
-def question_for(text: str, choices: Sequence[str], window: Window, mode: str) -> Question:
+def question_for(
+    asked: str | Plan | dict[str, Any], choices: Sequence[str], window: Window, mode: str
+) -> Question:
     """A question that has been checked."""
+    try:
+        plan = None if isinstance(asked, str) else Plan.model_validate(asked)
+    except ValidationError as error:
+        raise UsageError(f"the plan is faulty: {first_problem(error)}") from error
+    text = plan.in_words()[:MAX_QUESTION_LENGTH] if plan else str(asked)
     if mode not in MODES:
         raise UsageError(f"there is no mode {mode!r}; use {', '.join(MODES)}")
     if not text.strip() or not all(choice.strip() for choice in choices):
@@ -68,4 +92,6 @@ def question_for(text: str, choices: Sequence[str], window: Window, mode: str) -
         raise UsageError(f"give 2 to {MAX_CHOICES} choices, or none for an open question")
     if not 0 <= window.start_s <= window.end_s:
         raise UsageError("the window must start at 0 or later, and not after it ends")
-    return Question(text=storable(text), choices=tuple(map(storable, choices)), window=window)
+    return Question(
+        text=storable(text), choices=tuple(map(storable, choices)), window=window, plan=plan
+    )

@@ -25,9 +25,9 @@ _MOST_SHOWN = 12
 @click.option(
     "--mode",
     type=click.Choice(MODES),
-    default="graph",
+    default="auto",
     show_default=True,
-    help="What the model reads: facts, frames, both or neither.",
+    help="What answers: the graph, a model that reads it, frames, or a mix.",
 )
 @click.option(
     "--from", "start_s", type=options.SECONDS, default=0.0, help="Ask about the clip from here."
@@ -37,13 +37,21 @@ _MOST_SHOWN = 12
 )
 @options.model_option
 @options.style_options
+@click.option("--show-plan", is_flag=True, help="Also print how the question was read.")
 @click.option("--show-prompt", is_flag=True, help="Also print what the model read.")
 @options.json_option
-def ask(clip: str, question: str | None, show_prompt: bool, as_json: bool, **asking: Any) -> None:
+def ask(
+    clip: str,
+    question: str | None,
+    show_plan: bool,
+    show_prompt: bool,
+    as_json: bool,
+    **asking: Any,
+) -> None:
     """Answer a question about a clip, with the evidence.
 
     CLIP is a name or a file; a new file is ingested first. Without QUESTION, ask as many as you
-    like while the model stays loaded.
+    like while everything stays loaded.
     """
     corpus = options.open_corpus()
     if question is not None:
@@ -51,7 +59,7 @@ def ask(clip: str, question: str | None, show_prompt: bool, as_json: bool, **ask
         if as_json:
             print_json(answer.model_dump(exclude=None if show_prompt else {"prompt"}))
         else:
-            print_answer(answer, show_prompt)
+            print_answer(answer, show_plan, show_prompt)
         return
     if asking.pop("choices") or as_json:
         raise UsageError("--choice and --json need a QUESTION")
@@ -62,21 +70,26 @@ def ask(clip: str, question: str | None, show_prompt: bool, as_json: bool, **ask
     for line in _questions():
         text, *choices = (part.strip() for part in line.split("|"))
         try:
-            print_answer(corpus.ask(clip, text, choices, **asking), show_prompt)
+            print_answer(corpus.ask(clip, text, choices, **asking), show_plan, show_prompt)
         except UsageError as error:
             notice(str(error), "red")
 
 
-def print_answer(answer: Answer, show_prompt: bool = False) -> None:
+def print_answer(answer: Answer, show_plan: bool = False, show_prompt: bool = False) -> None:
+    if show_plan:
+        say(answer.read_as or f"{answer.mode} mode makes no plan.", "dim")
     if show_prompt:
-        say(f"{answer.prompt}\n", "dim")
-    say(answer.answer or "Not seen in this clip.", "bold")
+        say(f"{answer.prompt or 'No model read anything.'}\n", "dim")
+    say(answer.answer or f"Cannot tell: {answer.reason}.", "bold")
+    if answer.answer and answer.unchecked:
+        say(f"  not checked: {', '.join(answer.unchecked)}")
     print_facts(answer.evidence[:_MOST_SHOWN])
     if len(answer.evidence) > _MOST_SHOWN:
         say(f"  and {len(answer.evidence) - _MOST_SHOWN} more facts; --json lists them all")
     if answer.frames_s:
         say("  frames at " + ", ".join(map(clock_time, answer.frames_s)))
-    say(f"{answer.mode} mode, confidence {answer.confidence:.2f}, {answer.seconds:.2f} s", "dim")
+    sureness = f"confidence {answer.confidence:.2f}, " if answer.answer else ""
+    say(f"from the {answer.basis}, {sureness}{answer.seconds:.2f} s", "dim")
 
 
 def _questions() -> Iterator[str]:

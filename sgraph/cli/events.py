@@ -10,6 +10,7 @@ from sgraph.cli.options import json_option, open_corpus, scope_options
 from sgraph.cli.output import notice, print_json, print_table, say
 from sgraph.corpus.results import ClipEvent
 from sgraph.corpus.scope import Scope, written
+from sgraph.events.why import Explanation
 from sgraph.graph.times import clock_time
 
 _undo_option = click.option("--undo", is_flag=True, help="Take the verdict back.")
@@ -40,7 +41,11 @@ def why(clip: str, event: str | None, limit: int, as_json: bool) -> None:
     explanation = open_corpus().why(clip, event, limit=limit)
     if as_json:
         print_json(explanation)
-        return
+    else:
+        print_explanation(explanation)
+
+
+def print_explanation(explanation: Explanation) -> None:
     found = explanation.event
     who = ", ".join(found.participants)
     say(

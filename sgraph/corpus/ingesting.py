@@ -18,6 +18,8 @@ from sgraph.extract.pipeline import extract
 from sgraph.extract.settings import Settings, is_current
 from sgraph.graph import Clip, Graph
 from sgraph.graph.types import MAX_TEXT_LENGTH
+from sgraph.language.names import synonyms
+from sgraph.language.vocabulary import read_vocabulary
 from sgraph.store import Store
 from sgraph.textfile import storable
 from sgraph.video import Video, content_id, open_video
@@ -176,7 +178,10 @@ def _check_unchanged(source: _Source) -> None:
 
 def _store(store: Store, graph: Graph, source: _Source, request: Request) -> Clip:
     known = next(iter(store.clips(id=source.id)), None)
-    fresh = graph.clip.model_copy(update={"file_recorded_at": graph.clip.recorded_at})
+    own = read_vocabulary(request.settings.vocabulary)
+    vocabulary = synonyms((*own.objects, *own.actions, *own.relations))
+    details = {"file_recorded_at": graph.clip.recorded_at, "vocabulary": vocabulary}
+    fresh = graph.clip.model_copy(update=details)
     clip, rules = _described(fresh, known, source, request), rules_in_force(store)
     graph = graph.model_copy(update={"clip": clip})
     if known:

@@ -73,13 +73,6 @@ def with_zone(moment: datetime) -> datetime:
         return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
-def time_of_day(clip: Clip, time_s: float) -> datetime | None:
-    try:
-        return clip.recorded_at and clip.recorded_at + timedelta(seconds=time_s)
-    except OverflowError:
-        return None
-
-
 def written(moment: datetime | None, zone: tzinfo | None = None) -> str:
     """As the page writes it, 2026-03-01 22:15:04 UTC+01:00, by default in this machine's zone."""
     if moment is None:

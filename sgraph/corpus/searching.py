@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgraph.answer.inquiry import coverage
-from sgraph.answer.retrieval import MATCH, Index
-from sgraph.answer.threads import Thread
 from sgraph.corpus.lookup import references
 from sgraph.corpus.results import Moment
 from sgraph.corpus.scope import EVERYTHING, Scope
 from sgraph.errors import UsageError
 from sgraph.events.dismissed import dismissed_facts
-from sgraph.graph import SEEN, Entity, Event, Fact, Statement, Window, statement
+from sgraph.graph import SEEN, Event, Fact, Statement, Window, statement
+from sgraph.language.coverage import MATCH, cover, share
 from sgraph.language.terms import terms
 from sgraph.models.embedder import similarity
 from sgraph.store import Store
@@ -129,13 +127,7 @@ def _statement(event: Event) -> Statement:
 def _rank(text: str, statements: Sequence[Statement]) -> dict[Statement, float]:
     """Words matched one by one find the candidates; whole sentences put them in order."""
     wanted = terms(text)
-    labels = {label for s in statements for label in (s.subject or "-", s.object) if label}
-    entities = {label: Entity(id=label, label=label) for label in labels}
-    threads = [
-        Thread(entities[s.subject or "-"], s.predicate, entities.get(s.object or ""), ())
-        for s in statements
-    ]
-    covered = coverage(Index(threads).slots(wanted).max(axis=1), wanted)
+    covered = share(cover(wanted, statements), wanted)
     best = [
         i for i in np.argsort(-covered, kind="stable")[:_SHORTLIST] if covered[i] >= MATCH * 0.8
     ]

@@ -9,6 +9,8 @@ from sgraph.evaluate.items import Arm
 from sgraph.extract.settings import EXTRACTORS, Extractor, Settings
 from sgraph.video import Sampling
 
+_USUAL: tuple[Mode, ...] = ("graph", "direct", "blind")
+
 
 def plan_arms(
     modes: Sequence[Mode],
@@ -27,7 +29,7 @@ def plan_arms(
         raise UsageError("given graphs take the place of ingest; drop --extractor and --sampling")
     lacks: dict[Mode, str] = {} if has_videos else dict.fromkeys(READS_VIDEO, "--videos DIR")
     if not (has_videos or has_graphs):
-        lacks["graph"] = "--videos DIR or --graphs DIR"
+        lacks = dict.fromkeys(READS_GRAPH, "--videos DIR or --graphs DIR") | lacks
     ingests = [
         settings.model_copy(update={"extractor": extractor, "sampling": sampling})
         for extractor, sampling in product(
@@ -36,7 +38,7 @@ def plan_arms(
         )
     ]
     arms = []
-    for mode in dict.fromkeys(modes or (m for m in MODES if m != "hybrid" and m not in lacks)):
+    for mode in dict.fromkeys(modes or (m for m in _USUAL if m not in lacks)):
         if mode in lacks:
             raise UsageError(f"{mode} mode needs {lacks[mode]}")
         if mode in READS_GRAPH and not has_graphs:

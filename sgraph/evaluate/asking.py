@@ -8,18 +8,16 @@ from pathlib import Path
 
 from sgraph.answer import modes
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Style
+from sgraph.corpus.transfer import read_graph
 from sgraph.errors import SgraphError
 from sgraph.evaluate.cache import Cache, digest
 from sgraph.evaluate.folder import Folder
 from sgraph.evaluate.items import Arm, Item, Prediction
-from sgraph.evaluate.scoring import is_correct
+from sgraph.evaluate.scoring import bare_answer, is_correct
 from sgraph.evaluate.warming import warm_answering, warm_ingest
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings, describe
 from sgraph.graph import Frozen, Graph, Window
-from sgraph.graph.file import MAX_FILE_BYTES, parse_graph
-from sgraph.models.loading import load_model
-from sgraph.textfile import read_bytes
 from sgraph.video import content_id, open_video
 
 log = logging.getLogger(__name__)
@@ -52,7 +50,7 @@ class Asker:
         # Questions come video by video, so the last file is all that is worth keeping.
         self._content_id = lru_cache(1)(content_id)
         self._open = lru_cache(1)(open_video)
-        self._read_graph = lru_cache(1)(_read_graph)
+        self._read_graph = lru_cache(1)(read_graph)
 
     def predict(self, item: Item, arm: Arm) -> Prediction:
         """A failure becomes the prediction's `error`, unless it is a model that cannot load."""
@@ -74,7 +72,8 @@ class Asker:
 
     def _outcome(self, item: Item, arm: Arm) -> dict[str, object]:
         path, clip_id, graph, ingest_s = None, "", None, None
-        if self._videos and (arm.settings or arm.mode in READS_VIDEO):
+        sees = arm.mode in (*READS_VIDEO, "auto")
+        if self._videos and (arm.settings or sees):
             path = self._videos.find(item.video)
             clip_id = self._content_id(path)
         if path and arm.settings:
@@ -84,7 +83,7 @@ class Asker:
             self._charged.add(charge)
         elif arm.mode in READS_GRAPH:
             graph = self._given_graph(item)
-        video = path if arm.mode in READS_VIDEO else None
+        video = path if sees else None
         answer, cached = self._answer(item, arm.mode, graph, video, clip_id)
         return answer.model_dump(include={"choice", "answer", "seconds", "confidence"}) | {
             "correct": is_correct(item, answer.choice, answer.answer),
@@ -116,13 +115,15 @@ class Asker:
         def ask() -> Answer:
             video = self._open(path) if path else None
             self._once(mode, lambda: warm_answering(mode, self._model))
-            model = load_model(self._model)
-            started = time.perf_counter()
             answer = modes.answer(
-                item.question, mode, model, graph=graph, video=video, style=self._style
+                item.question, mode, self._model, graph=graph, video=video, style=self._style
             )
-            seconds = time.perf_counter() - started
-            return answer.model_copy(update={"seconds": seconds, "prompt": "", "evidence": ()})
+            bare = (
+                bare_answer(answer.answer)
+                if answer.plan and answer.choice is None
+                else answer.answer
+            )
+            return answer.model_copy(update={"answer": bare, "prompt": "", "evidence": ()})
 
         key = [
             modes.VERSION,
@@ -141,7 +142,3 @@ class Asker:
             except Exception as error:
                 raise _CannotStartError(error) from error
             self._warm.add(key)
-
-
-def _read_graph(path: Path) -> Graph:
-    return parse_graph(read_bytes(path, MAX_FILE_BYTES), path.name)

@@ -21,6 +21,11 @@ def normalise(text: str | None) -> str:
     return " ".join(_DIGITS.get(word, word) for word in kept) or lowered.strip()
 
 
+def bare_answer(text: str | None) -> str | None:
+    """Without what a reference answer never has: the grounds of a yes or no, and entity ids."""
+    return text and re.sub(r"^(yes|no),.*| \(\S+\)", r"\1", text)
+
+
 def is_correct(item: Item, choice: int | None, answer: str | None) -> bool | None:
     if not item.answers:
         return None

@@ -16,7 +16,6 @@ from sgraph.extract.settings import Settings
 from sgraph.folders import clip_cache
 from sgraph.graph import Clip, Entity, Fact, Graph
 from sgraph.models.embedder import embedder
-from sgraph.models.loading import load_model
 from sgraph.video import Video, open_video
 
 _QUESTION = Question(text="What is the robot doing?", choices=("waving", "charging"))
@@ -36,8 +35,9 @@ def _still() -> Iterator[Video]:
 
 
 def warm_answering(mode: Mode, model: str) -> None:
+    modes.prepare(model, mode, has_choices=True)
     with _still() as video:
-        modes.answer(_QUESTION, mode, load_model(model), graph=_GRAPH, video=video)
+        modes.answer(_QUESTION, mode, model, graph=_GRAPH, video=video)
 
 
 def warm_ingest(settings: Settings) -> None:

@@ -15,7 +15,6 @@ from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, named_ids
 
 log = logging.getLogger(__name__)
 
-MAX_FILE_BYTES = 256 * 2**20
 
 _PARTS: dict[str, type[BaseModel]] = {
     "clip": Clip,

@@ -117,6 +117,8 @@ class Clip(Frozen):
     height: int | None = None
     model: str | None = None
     settings: dict[str, str] = {}
+    vocabulary: dict[str, tuple[str, ...]] = {}
+    """The user's own names, each with the ways to say it."""
     camera: Text | None = None
     recorded_at: AwareDatetime | None = None
     file_recorded_at: AwareDatetime | None = None

@@ -1,6 +1,5 @@
 """Where graphs are kept: an embedded Ladybug database or a Neo4j server."""
 
-import os
 from pathlib import Path
 
 from sgraph import folders
@@ -15,7 +14,7 @@ NEO4J_SCHEMES = ("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc")
 
 def open_store(db: str | Path | None = None) -> Store:
     """Open a folder or a Neo4j URL; by default `SGRAPH_DB`, else the user's own store."""
-    db = db or os.environ.get("SGRAPH_DB") or folders.data_folder() / "store"
+    db = folders.chosen_store(db)
     scheme, is_url, _ = str(db).partition("://")
     if not is_url:
         from sgraph.store.ladybug import Ladybug

@@ -7,7 +7,7 @@ from anyio.to_thread import run_sync
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from sgraph import Answer
+from sgraph import Answer, Plan
 from sgraph.answer.types import Mode
 from sgraph.graph import SEEN, Frozen
 from sgraph.web.site import TheClip, TheSite
@@ -16,9 +16,10 @@ router = APIRouter()
 
 
 class Asking(Frozen, extra="forbid"):
-    question: str
+    question: str = ""
+    plan: Plan | None = None
     choices: tuple[str, ...] = ()
-    mode: Mode = "graph"
+    mode: Mode = "auto"
     start_s: float = 0
     end_s: float | None = None
 
@@ -36,19 +37,20 @@ async def settings(site: TheSite) -> Settings:
 
 @router.post("/model", tags=["server"], status_code=204)
 async def load_model(site: TheSite) -> None:
-    """Load the model now, ahead of the first question. It stays loaded."""
+    """Load the model now, ahead of the first question that needs it. It stays loaded."""
 
     def load() -> None:
         from sgraph.answer.modes import prepare
 
-        prepare(site.model, "graph")
+        prepare(site.model, "prompt")
 
     await run_sync(load, limiter=site.asking)
 
 
 @router.post("/clips/{clip}/ask", tags=["queries"])
 async def ask(site: TheSite, clip: TheClip, asking: Asking) -> Answer:
-    """`answer` is null when the clip does not show it."""
+    """Give a `question` or a `plan`. A null `answer` means "cannot tell", for the `reason`."""
     end_s = math.inf if asking.end_s is None else asking.end_s
     arguments: dict[str, Any] = dict(asking, end_s=end_s, model=site.model)
+    arguments["question"] = arguments.pop("plan") or asking.question
     return await run_sync(lambda: site.corpus.ask(clip.id, **arguments), limiter=site.asking)

@@ -6,9 +6,8 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from scripted import SPILL, Scripted, content
+from scripted import SPILL, content
 
-from sgraph.answer import modes
 from sgraph.cli import main
 
 
@@ -23,8 +22,7 @@ def as_json(*arguments, **options):
 
 
 @pytest.fixture(autouse=True)
-def graph_file(private_folders, tmp_path, monkeypatch):
-    monkeypatch.setattr(modes, "load_model", lambda name: Scripted())
+def graph_file(private_folders, tmp_path):
     path = tmp_path / "hall.json"
     odd = ("=1+1 [red]\x1b[2J_1", "on", "table_1", 0, 60)
     path.write_text(json.dumps(content(*SPILL, odd, name="hall")))
@@ -54,10 +52,24 @@ def test_the_timeline_shows_bars_and_labels_as_text():
     assert "[red]\\x1b" in text and "\x1b" not in text
 
 
-def test_ask_prints_its_evidence_and_prompt():
-    text = run("ask", "hall", "What is he lying on?", "--show-prompt").stdout
-    assert "Question: What is he lying on?" in text
+def test_ask_prints_its_evidence_and_plan():
+    text = run("ask", "hall", "What is he lying on?", "--show-plan").stdout
+    assert text.startswith("Asks who or what: he lie on [What?].\nthe floor\n")
     assert "0:42.5-1:00.0  person_1 lying on floor_1" in text
+
+
+def test_ask_says_why_it_cannot_tell_and_loads_no_heavy_library():
+    script = (
+        "import sys; from sgraph.cli import main; main(standalone_mode=False); print(*sys.modules)"
+    )
+    command = [sys.executable, "-c", script, "ask", "hall", "Was he singing?", "--json"]
+    *printed, modules = subprocess.run(
+        command, capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+    result = json.loads("".join(printed))
+    assert (result["answer"], result["reason"]) == (None, 'the graph does not record "singing"')
+    assert (result["mode"], result["basis"], result["plan"]["asks"]) == ("auto", "graph", "whether")
+    assert not {"torch", "transformers", "av"} & set(modules.split())
 
 
 def test_ask_without_a_question_takes_many():
@@ -66,7 +78,7 @@ def test_ask_without_a_question_takes_many():
         "hall",
         input="When did he fall?\n\nWhat is wet? | a\nWhere is the cup? | table | bed\nquit\n",
     )
-    assert "from 0:42.0 to 0:42.5" in text.stdout and "\ntable\n" in text.stdout
+    assert "at 0:42\n" in text.stdout and "\ntable\n" in text.stdout
     assert "choices" in text.stderr
 
 

@@ -10,7 +10,6 @@ from scripted import Scripted
 from stores import db  # noqa: F401
 
 from sgraph import Corpus
-from sgraph.answer import modes
 from sgraph.errors import ModelError, VideoError
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings
@@ -47,7 +46,6 @@ class Watcher(Scripted):
 def model(monkeypatch):
     watcher = Watcher()
     monkeypatch.setattr(pipeline, "load_model", lambda name: watcher)
-    monkeypatch.setattr(modes, "load_model", lambda name: watcher)
     return watcher
 
 
@@ -83,7 +81,7 @@ def test_a_video_becomes_timed_facts_and_again_costs_nothing(db, model, tmp_path
             ("lying on", "floor_1", 1.5, 4),
         ]
         assert [event.kind for event in graph.events] == ["fall", "person_on_floor"]
-        assert corpus.ask(path, "What is she lying on?").answer == "floor"
+        assert corpus.ask(path, "What is she lying on?").answer == "the floor"
         model.seen.clear()
         assert statuses(corpus.ingest(path, **SETTINGS)) == ["unchanged"]
         assert (corpus.show("hall"), model.seen) == (graph, [])

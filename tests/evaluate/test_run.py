@@ -1,7 +1,6 @@
 """The run's bookkeeping, with scripted answering and ingest."""
 
 import json
-import os
 import shutil
 from types import SimpleNamespace
 
@@ -17,7 +16,6 @@ from sgraph.evaluate import asking, evaluate, warming
 from sgraph.extract import pipeline
 from sgraph.folders import clip_cache
 from sgraph.graph import Clip, Entity, Graph
-from sgraph.graph.file import MAX_FILE_BYTES
 from sgraph.video import content_id
 
 MODEL = "scripted/model"
@@ -62,7 +60,7 @@ def lab(tmp_path, monkeypatch):
 
     monkeypatch.setattr(modes, "answer", answer)
     monkeypatch.setattr(pipeline, "extract", extract)
-    for name in ("load_model", "warm_answering", "warm_ingest"):
+    for name in ("warm_answering", "warm_ingest"):
         monkeypatch.setattr(asking, name, lambda *_: None)
     lab.run = run
     return lab
@@ -80,12 +78,11 @@ def test_each_mode_gets_only_its_own_inputs(lab):
     ]
 
 
-def test_a_graph_file_over_the_limit_fails_only_its_own_question(lab):
-    (lab.graphs / "hall.json").touch()
-    os.truncate(lab.graphs / "hall.json", MAX_FILE_BYTES + 1)
+def test_a_faulty_graph_file_fails_only_its_own_question(lab):
+    (lab.graphs / "hall.json").write_text("{")
     rows = question("q1", "hall"), question("q2", "kitchen")
-    large, usual = lab.run(*rows, graphs=lab.graphs, modes=["graph"]).predictions
-    assert "hall.json is over the limit of 256 MiB" in large.error
+    faulty, usual = lab.run(*rows, graphs=lab.graphs, modes=["graph"]).predictions
+    assert "hall.json is not a JSON graph file" in faulty.error
     assert usual.correct
 
 
@@ -171,7 +168,7 @@ def test_a_model_that_cannot_load_stops_the_run(lab, monkeypatch):
         raise ModelError("no such model")
 
     monkeypatch.setattr(asking, "warm_answering", warming.warm_answering)
-    monkeypatch.setattr(warming, "load_model", refuse)
+    monkeypatch.setattr(modes, "load_model", refuse)
     with pytest.raises(ModelError, match="no such model"):
         lab.run(question("q", "kitchen"))
 

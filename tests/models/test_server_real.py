@@ -4,9 +4,13 @@ import json
 import os
 
 import pytest
+from graphs import HOME
 from PIL import Image
 
 import sgraph
+from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.modes.reader import Reader
+from sgraph.answer.types import Question, Style
 from sgraph.cli.demo import sample_video
 from sgraph.errors import ModelError
 from sgraph.models.loading import load_model
@@ -21,6 +25,11 @@ pytestmark = pytest.mark.skipif(
 @pytest.fixture
 def model():
     return load_model(SERVER)
+
+
+def test_a_server_writes_a_plan_under_its_schema(model):
+    reader = Reader(model, Question(text="What is she reading?"), Style())
+    assert reader.plan(Scene.of(HOME)) is not None
 
 
 def test_a_reply_fits_its_schema_or_is_marked_as_cut_off(model):

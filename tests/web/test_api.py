@@ -36,6 +36,14 @@ def test_routes_give_what_the_library_gives(api, corpus, hallway):
     assert "/api/clips/{clip}/ask" in api.get("/openapi.json").json()["paths"]
 
 
+def test_a_question_and_its_plan_get_one_answer(api, hallway):
+    ask = "/api/clips/hallway/ask"
+    asked = api.post(ask, json={"question": "What is on the floor?"}).json()
+    planned = api.post(ask, json={"plan": asked["plan"]}).json()
+    assert asked["answer"] == planned["answer"] == "the water"
+    assert api.post(ask, json={"plan": {"asks": "riddles"}}).status_code == 422
+
+
 def test_errors_are_one_line_with_a_fitting_status(api, hallway):
     ask = "/api/clips/hallway/ask"
     for response, status, words in [

@@ -30,6 +30,10 @@ def test_the_command_serves_a_real_client(corpus, hallway, tmp_path):
     tools, results = talk(
         command,
         clips=("clips", {}),
+        plan=(
+            "ask",
+            {"clip": "hallway", "plan": {"asks": "times", "pattern": {"predicate": "fall"}}},
+        ),
         late=("timeline", {"clip": "hallway", "start_s": 3.2, "limit": 1}),
         events=("events", {"kind": "fall"}),
         why=("why", {"clip": "hallway", "event": "fall"}),
@@ -38,6 +42,7 @@ def test_the_command_serves_a_real_client(corpus, hallway, tmp_path):
         typo=("timeline", {"clip": "halway"}),
         file=("ask", {"clip": str(new), "question": "who?"}),
     )
+    assert results["plan"].structured_content["answer"] == "1"
     assert {"search", "timeline", "ask", "events", "why", "cypher"} <= {t.name for t in tools}
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     data = {key: result.structured_content for key, result in results.items()}

@@ -248,6 +248,21 @@ def test_a_picture_is_added_searched_and_asked_about(page, serve, tmp_path):
         expect(answer.locator(".proof img").first).not_to_have_js_property("naturalWidth", 0)
 
 
+def test_an_answer_says_how_the_question_was_read_or_why_there_is_none(page, api, hallway):
+    page.goto(f"{api.link}/#/clip/hallway")
+    page.get_by_label("Question").fill("Did the tall man fall?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".reply")).to_have_text("yes, the person fell at 0:03")
+    expect(page.locator(".reading")).to_have_text(
+        "Asks whether it is so: tall man fall. · Not checked: man, tall"
+    )
+    page.get_by_label("Question").fill("Was he juggling?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".reply")).to_have_text(
+        'Cannot tell: the graph does not record "juggling".'
+    )
+
+
 def test_a_dismissed_fall_leaves_the_timeline_the_graph_and_the_slider(page, api, corpus, tmp_path):
     facts = [fact("p", "falling", None, 3, 4), fact("p", "lying", None, 4, 6)]
     add_clip(corpus, tmp_path, "slip", facts=facts)

@@ -4,7 +4,7 @@ import { address, call, frameAddress } from "./api.js";
 import { checkbox, el, failure, fill, paged, thumbnail, waiting } from "./dom.js";
 import { clock, joined, percent, sentence, span } from "./words.js";
 
-const SOURCES = { graph: "From the graph", direct: "From the frames" };
+const SOURCES = { graph: "From the graph", model: "From the model", frames: "From the frames" };
 const EVIDENCE_SHOWN = 6;
 
 export function askPanel(scene) {
@@ -16,11 +16,11 @@ export function askPanel(scene) {
     placeholder: "Ask about this clip",
     title: "To offer choices: question | one | other",
   });
+  const compare = checkbox("Compare with frames", {});
   // The model loads while the question is typed. If it cannot, the question reports why.
-  question.addEventListener("input", () => call(address(["model"]), "POST").catch(() => {}), {
+  compare.addEventListener("change", () => call(address(["model"]), "POST").catch(() => {}), {
     once: true,
   });
-  const compare = checkbox("Compare with frames", {});
   compare.title = "Also let the model answer from the video alone, without the graph";
   compare.hidden = !scene.clip.path;
   const submit = el("button.primary", {}, "Ask");
@@ -38,9 +38,9 @@ export function askPanel(scene) {
   async function ask(event) {
     event.preventDefault();
     const [text, ...choices] = question.value.split("|").map((part) => part.trim());
-    const modes = compare.firstChild.checked ? ["graph", "direct"] : ["graph"];
+    const modes = compare.firstChild.checked ? ["graph", "direct"] : ["auto"];
     const cards = modes.map(() =>
-      el("div.answer", {}, waiting("Working… The first answer also loads the model.")),
+      el("div.answer", {}, waiting("Working… The first look at frames also loads the model.")),
     );
     fill(answers, cards);
     submit.disabled = true;
@@ -70,7 +70,7 @@ export function askPanel(scene) {
 }
 
 function answerCard(scene, answer) {
-  const { evidence, frames_s, mode, confidence, seconds } = answer;
+  const { evidence, frames_s, basis, confidence, seconds, reason, unchecked, read_as } = answer;
   const proofs = [
     ...evidence.map((fact) => ({ ...fact, text: sentence(fact, scene.name), when: span(fact) })),
     ...frames_s.map((start_s) => ({ start_s, end_s: start_s, when: clock(start_s) })),
@@ -83,11 +83,12 @@ function answerCard(scene, answer) {
       text,
     );
   return [
-    el("p.reply", {}, answer.answer ?? "Not seen in this clip."),
+    el("p.reply", {}, answer.answer ?? `Cannot tell: ${reason}.`),
+    el("p.reading", {}, joined(read_as, unchecked.length ? `Not checked: ${unchecked.join(", ")}` : "")),
     el(
       "small",
       {},
-      joined(SOURCES[mode], `${percent(confidence)} sure`, `${seconds.toFixed(1)} s`),
+      joined(SOURCES[basis], answer.answer && `${percent(confidence)} sure`, `${seconds.toFixed(2)} s`),
     ),
     paged(el("div.proofs"), proofs, draw, EVIDENCE_SHOWN),
   ];

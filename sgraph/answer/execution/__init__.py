@@ -1,0 +1,56 @@
+"""Working out a plan's answer from a scene, exactly."""
+
+from collections.abc import Callable
+
+from sgraph.answer import wording
+from sgraph.answer.execution import absence, accounts, locations, things, times, truth
+from sgraph.answer.execution.query import Finding, Query
+from sgraph.answer.execution.timing import period_in
+from sgraph.answer.grounding.referents import is_indefinite
+from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.grounding.slots import evidence, stated
+from sgraph.answer.plan import Plan
+from sgraph.language.meaning import noun
+
+_ANSWERS: dict[str, Callable[[Query], Finding]] = {
+    **{f.__name__: f for f in (truth.whether, truth.either, truth.order)},
+    **{f.__name__: f for f in (things.thing, things.count, things.attribute, locations.where)},
+    **{f.__name__: f for f in (times.when, times.times, times.duration, times.gap)},
+    **{"clock": times.when, "action": accounts.doing},
+    **{"why": accounts.why, "summary": accounts.summary},
+}
+
+
+def query_for(scene: Scene, plan: Plan) -> Query | None:
+    """None if the plan names a time outside the scene's window."""
+    plan, window = period_in(scene, plan)
+    return Query(scene, plan, window) if window else None
+
+
+def execute(query: Query) -> Finding:
+    asks, subject = query.plan.asks, query.pattern.subject
+    is_bare = subject.name.lower() in ("", "what")
+    is_empty = query.grounded.is_presence and query.grounded.subject.referents is None
+    if asks == "other" or (is_empty and asks in ("when", "clock", "times", "duration", "gap")):
+        return Finding(None, reason="the question asks for what a scene graph does not hold")
+    if asks == "thing" and query.anchors and query.grounded.is_presence and is_bare:
+        asks = "action"  # "What came after that?"
+    for anchor in (anchor for anchor in query.anchors if not stated(anchor.matches)):
+        why = absence.explain(anchor.grounded, [query.scene.window])
+        if anchor.pattern.negated and why.is_certain:
+            continue
+        if asks == "whether" and not query.everything and not query.pattern.negated:
+            return query.nothing("no")
+        return Finding(None, reason=why.reason, is_settled=True)
+    # Of "the thief", one must know who that is.
+    doubted = {m.occurrence.subject.id for m in query.matches if subject.name in m.doubts}
+    if (
+        len(doubted) > 1
+        and not is_indefinite(subject)
+        and noun(subject.name) == subject.name.lower()
+    ):
+        reason = f"nothing shows who is meant by {wording.quoted([subject.name])}"
+        return Finding(
+            None, evidence=evidence(query.matches), unchecked=(subject.name,), reason=reason
+        )
+    return _ANSWERS[asks](query)

@@ -1,0 +1,1 @@
+"""From a plan's words to the entities and facts of one clip."""

@@ -1,0 +1,108 @@
+"""Answers in which a model has a part."""
+
+import logging
+
+import numpy as np
+
+from sgraph.answer.execution import execute, query_for
+from sgraph.answer.execution.query import Finding, Query
+from sgraph.answer.execution.support import Weighed
+from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.modes.reader import Reader
+from sgraph.answer.modes.results import best_of, chosen, stated
+from sgraph.answer.types import Answer, Basis, Mode
+from sgraph.errors import ModelError
+from sgraph.graph import Fact
+from sgraph.language.terms import concept, words
+
+log = logging.getLogger(__name__)
+
+# How far the model's and the matcher's log-odds count beside the graph's. Chosen on the tuning
+# half of the Charades questions.
+_MODEL_TRUST, _MATCHER_TRUST = 0.4, 0.4
+_FACTS_BESIDE_FRAMES, _FACTS_ALONE = 16, 120
+# A few frames can show these, but cannot count or time anything.
+_VISIBLE = ("whether", "thing", "action", "where", "attribute", "either", "other")
+_DENIALS = frozenset("unknown no none nothing never nobody".split())
+
+
+def unaided(reader: Reader, mode: Mode, scene: Scene | None) -> Answer:
+    """The model alone answers: from facts, from frames, or from neither."""
+    facts = reader.read(scene, _FACTS_ALONE) if scene and mode == "prompt" else ()
+    if mode == "direct":
+        reader.look(reader.question.window)
+    basis: Basis = "frames" if mode == "direct" else "model"
+    if choices := reader.question.choices:
+        return chosen(choices, reader.choose(), mode, None, basis=basis, evidence=facts)
+    return stated(Finding(*reader.write("briefly"), facts), mode, None, basis)
+
+
+def reweighed(reader: Reader, mode: Mode, query: Query, weighed: Weighed) -> Answer:
+    """The graph's scores, with those of the frames or else of a capable model added."""
+    choices, scores, times_s = reader.question.choices, np.array(weighed.log_odds, float), []
+    basis: Basis = "graph"
+    if (mode == "hybrid" or weighed.is_visual) and reader.video:
+        from sgraph.answer.modes.second_look import best_frames
+
+        reader.look(query.window, weighed.evidence[scores.argmax()])
+        reader.read(query.scene, _FACTS_BESIDE_FRAMES)
+        if weighed.is_visual:
+            glimpses = best_frames(choices, query, reader.video, reader.frames)
+            scores += [_MATCHER_TRUST * glimpse.log_odds for glimpse in glimpses]
+            times_s = [glimpse.time_s for glimpse in glimpses]
+        scores, basis = scores + _MODEL_TRUST * reader.choose(), "frames"
+    elif reader.is_capable:
+        reader.read(query.scene, _FACTS_ALONE)
+        scores, basis = scores + reader.choose(), "model"
+    weighed, shown = weighed._replace(log_odds=list(scores)), times_s[scores.argmax() :][:1]
+    return best_of(choices, weighed, mode, query.plan, basis=basis, frames_s=shown)
+
+
+def assisted(reader: Reader, mode: Mode, query: Query, found: Finding) -> Answer:
+    """An open question: in `hybrid` the frames have the last word, and in `auto` the graph."""
+    if mode == "hybrid" and (query.plan.asks in _VISIBLE or not found.text):
+        reader.look(query.window, found.evidence)
+        facts = reader.read(query.scene, _FACTS_BESIDE_FRAMES)
+        return stated(Finding(*reader.write("briefly"), facts), mode, query.plan, "frames")
+    if mode == "auto":
+        try:
+            if better := _by_model(reader, query, found) or _by_frames(reader, query, found):
+                return better
+        except ModelError as error:
+            log.warning("The model could not be asked: %s", error)
+    return stated(found, mode, query.plan)
+
+
+def _by_model(reader: Reader, query: Query, found: Finding) -> Answer | None:
+    """A capable model may read the question better, or infer what no single fact says. But no
+    reading can confirm a word, such as a role, that the graph lacks."""
+    if found.unchecked or not reader.is_capable:
+        return None
+    plan = None if reader.question.plan else reader.plan(query.scene)
+    if plan and (again := query_for(query.scene, plan)) and (better := execute(again)).text:
+        return stated(better, "auto", again.plan, "model")
+    if found.is_settled:
+        return None
+    return _if_shown(reader, query, reader.read(query.scene, _FACTS_ALONE), "model")
+
+
+def _by_frames(reader: Reader, query: Query, found: Finding) -> Answer | None:
+    """A small model agrees with whatever it is asked, so it is asked only how things look."""
+    plan = query.plan
+    is_worn = plan.asks == "thing" and query.grounded.verb.name == "wear"
+    is_look = plan.asks == "where" or is_worn or "colour" in map(concept, words(plan.attribute))
+    is_visible = is_look or (plan.asks in _VISIBLE and reader.is_capable)
+    if found.is_settled or not (is_visible and reader.video):
+        return None
+    reader.facts = ""
+    reader.look(query.windows()[0], found.evidence)
+    return _if_shown(reader, query, found.evidence, "frames")
+
+
+def _if_shown(reader: Reader, query: Query, facts: tuple[Fact, ...], basis: Basis) -> Answer | None:
+    """Neither a few frames nor a few facts can prove that something never happened."""
+    text, confidence = reader.write("if_shown" if reader.is_capable else "briefly")
+    is_denial = _DENIALS.issuperset(words(text)[:1])
+    return (
+        None if is_denial else stated(Finding(text, confidence, facts), "auto", query.plan, basis)
+    )
