@@ -3,4 +3,4 @@ MATCH (c:Clip {sgraph_id: $clip})-[h:HAS]->(s:Entity)-[f:FACT]->(o:Entity)
 WHERE f.start_s <= $to_s AND f.end_s >= $from_s
 HINT o JOIN ((s JOIN f) JOIN (c JOIN h))
 RETURN f.sgraph_position,
-       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase
+       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase, f.source

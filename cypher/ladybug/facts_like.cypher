@@ -14,4 +14,4 @@ MATCH (s:Entity)-[f:FACT]->(o:Entity)
 WHERE f.sgraph_statement = statement AND ($everywhere OR f.sgraph_clip IN $clips)
   AND (f.confidence > least OR (f.confidence = least AND f.sgraph_clip <= last_clip))
 RETURN f.sgraph_clip, f.sgraph_position, statement,
-       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase
+       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase, f.source

@@ -10,4 +10,4 @@ CALL {
 }
 WITH statement, f, startNode(f) AS s, endNode(f) AS o
 RETURN f.sgraph_clip, f.sgraph_position, statement,
-       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase
+       s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase, f.source

@@ -5,4 +5,4 @@ WHERE f.sgraph_clip = $clip AND f.sgraph_statement IN $statements
   AND ($anyone OR s.id IN $about OR o.id IN $about)
 RETURN collect([
   f.sgraph_position,
-  s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase]) AS rows
+  s.id, f.predicate, o.id, f.has_object, f.start_s, f.end_s, f.confidence, f.phrase, f.source]) AS rows

@@ -15,7 +15,7 @@ from sgraph.extract.describe.generation import TripleSource
 from sgraph.extract.describe.interpreting import Interpreter
 from sgraph.extract.describe.probing import ProbeDescriber
 from sgraph.extract.describe.stage import Describer
-from sgraph.extract.facts.stage import FactFinder, gathered
+from sgraph.extract.facts.stage import FactFinder, Settled, gathered
 from sgraph.extract.notes import brief, checked
 from sgraph.extract.observations import Look
 from sgraph.extract.progress import Meter, OnProgress
@@ -77,9 +77,16 @@ def extract(
     rename = namer_for(read_vocabulary(settings.vocabulary)).label
     lead_s = ADAPTIVE_LEAD_S if sampling.kind == "adaptive" else math.inf
     finder = FactFinder(span, video.width / video.height, lead_s, rename)
+
+    def settled(source: Source) -> Generator[Settled, None, None]:
+        """Each source settles alone, so that no fact is joined from the looks of two."""
+        with closing(looks(source)) as own:
+            for step in finder.settle(checked(own, described["model"], video.path.name)):
+                yield step.given_by(source.name)
+
     with ExitStack() as stack:
-        opened = (stack.enter_context(closing(looks(s))) for s in sources or [source_for(settings)])
-        steps = [finder.settle(checked(own, described["model"], video.path.name)) for own in opened]
+        chosen = sources or [source_for(settings)]
+        steps = [stack.enter_context(closing(settled(source))) for source in chosen]
         merged = heapq.merge(*steps, key=lambda step: step.until_s)
         if (first := next(merged, None)) is None:
             raise VideoError(f"{video.path.name} has no frame that can be decoded")

@@ -38,7 +38,8 @@ class Footage:
 
 class Source(Protocol):
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """Recorded as the `source` of each fact that comes of its looks."""
 
     def looks(self, footage: Footage) -> Generator[Look, None, None]:
         """Looks at ascending times. They must not depend on which parts were watched before."""

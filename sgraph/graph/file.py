@@ -4,8 +4,9 @@ import hashlib
 import logging
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, reduce
+from operator import getitem
+from typing import Any, cast
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
@@ -55,9 +56,9 @@ def parse_graph(data: bytes, source: str) -> Graph:
         raise FormatError(
             f"{source} has format {content['format']!r}, and this sgraph reads 1; upgrade sgraph"
         )
-    ignored = sorted(set(_unknown_fields(content, Graph, f"{source}: ")))
+    ignored = set(_unknown_fields(content, Graph, f"{source}: "))
     try:
-        graph = Graph.model_validate(content)
+        graph = _validated(content, ignored)
     except ValidationError as error:
         raise FormatError(f"{source}: {first_problem(error)}") from error
     ids = graph.labels().keys()
@@ -69,8 +70,21 @@ def parse_graph(data: bytes, source: str) -> Graph:
     if len({event.id for event in graph.events}) < len(graph.events):
         raise FormatError(f"{source}: two events have one id; give each its own")
     if ignored:
-        log.warning("%s: unknown fields are ignored: %s", source, ", ".join(ignored[:10]))
+        log.warning("%s: unknown fields are ignored: %s", source, ", ".join(sorted(ignored)[:10]))
     return graph
+
+
+def _validated(content: dict[str, Any], ignored: set[str]) -> Graph:
+    """A fact's `source` that is no name is another tool's field, and is added to `ignored`."""
+    try:
+        return Graph.model_validate(content)
+    except ValidationError as error:
+        for problem in error.errors():
+            match problem["loc"]:
+                case (*outer, int(index), "source"):
+                    del reduce(getitem, outer, cast(Any, content))[index]["source"]
+                    ignored.add("source")
+    return Graph.model_validate(content)
 
 
 def _unknown_fields(content: Any, model: type[BaseModel], where: str) -> Iterator[str]:
@@ -85,7 +99,8 @@ def _unknown_fields(content: Any, model: type[BaseModel], where: str) -> Iterato
             if key in inner:
                 yield from _unknown_fields(value, _PARTS[key], f"{here}{key}.")
             elif key not in fields:
-                if meant := _meant(key, frozenset(fields - item.keys())):
+                # Other tools write `source_id` and the like, and no answer depends on `source`.
+                if meant := _meant(key, frozenset(fields - item.keys() - {"source"})):
                     raise FormatError(f"{here}{key[:60]} is no field; write {meant}, or remove it")
                 yield key[:60]
 
@@ -114,6 +129,8 @@ def graph_id(graph: Graph) -> str:
             "clip": {"name", "duration_s", "camera", "recorded_at"},
             "entities": True,
             "facts": True,
-        }
+        },
+        # Graphs keep the ids that they had before facts named their source.
+        exclude={"facts": {"__all__": {"source"}}},
     )
     return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()

@@ -82,6 +82,8 @@ class Fact(Frozen):
     confidence: Probability = 1.0
     phrase: str | None = None
     """The model's own words, before they were mapped to a shared name."""
+    source: Text | None = None
+    """The name of what gave the fact, such as an extractor."""
 
     @model_validator(mode="after")
     def _runs_forward(self) -> Self:

@@ -21,6 +21,7 @@ from sgraph.graph.types import (
 )
 from sgraph.store import records
 from sgraph.store.engine import Engine, Row, Run, run_rows
+from sgraph.store.evidence import with_sourced_evidence
 from sgraph.store.guard import check_read_only
 from sgraph.store.paths import nearest_paths
 from sgraph.store.protocol import Expected, Rows, StaleVerdictError
@@ -79,7 +80,7 @@ class CypherStore:
                 list, save_clips=[records.clip_row(g.clip) for g in final.values()]
             )
             for graph in final.values():
-                for query, rows in records.graph_rows(graph).items():
+                for query, rows in records.graph_rows(with_sourced_evidence(graph)).items():
                     tables[query] += rows
             for query, rows in tables.items():
                 run_rows(run, query, rows)

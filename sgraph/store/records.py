@@ -91,7 +91,7 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
         "add_facts": [
             {
                 "clip": clip_id,
-                "source": keys[fact.subject],
+                "subject": keys[fact.subject],
                 "target": keys[fact.object or fact.subject],
                 "position": position,
                 "statement": statement_keys[statement(fact, labels)],
@@ -101,6 +101,7 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "end_s": fact.end_s,
                 "confidence": fact.confidence,
                 "phrase": fact.phrase,
+                "source": fact.source,
             }
             for position, fact in enumerate(graph.facts)
         ],
@@ -144,7 +145,7 @@ def to_entity(id: str, label: str, attributes: str, boxes: str = "[]") -> Entity
 
 
 def to_fact(row: Row) -> Fact:
-    subject, predicate, target, has_object, start_s, end_s, confidence, phrase = row
+    subject, predicate, target, has_object, start_s, end_s, confidence, phrase, source = row
     return Fact(
         subject=subject,
         predicate=predicate,
@@ -153,6 +154,7 @@ def to_fact(row: Row) -> Fact:
         end_s=end_s,
         confidence=confidence,
         phrase=phrase,
+        source=source,
     )
 
 

@@ -99,10 +99,8 @@ def test_someone_who_lies_still_while_only_the_detector_looks_goes_on_lying():
 
 
 class Replay:
-    name = "replay"
-
-    def __init__(self, looks):
-        self._looks = looks
+    def __init__(self, name, looks):
+        self.name, self._looks = name, looks
 
     def looks(self, footage):
         part = footage.part
@@ -113,7 +111,7 @@ class Replay:
 def extract(tmp_path):
     path = write_video(tmp_path / "a.mp4", numbered(30), 1)
     arguments = open_video(path), content_id(path), Settings(model="none/needed")
-    return lambda *looks: pipeline.extract(*arguments, sources=list(map(Replay, looks)))
+    return lambda *looks: pipeline.extract(*arguments, sources=list(map(Replay, "ab", looks)))
 
 
 def test_a_fall_where_two_parts_meet_is_one_fall_of_one_person(extract, monkeypatch):
@@ -129,3 +127,22 @@ def test_a_second_source_adds_facts_that_it_times_itself(extract):
     (said,) = (fact for fact in graph.facts if fact.subject == "voice_1")
     assert (said.start_s, said.end_s, said.phrase, said.confidence) == (18, 19.5, "help me", 0.8)
     assert set(graph.facts) - {said} == set(extract(until(30, visits())).facts)
+
+
+def test_each_fact_names_its_source_and_those_of_two_are_not_joined(extract):
+    def ringing(start_s, end_s):
+        heard = Sighting(None, (Observation("bell", "ringing", None, 0.9, "rings"),))
+        return [
+            Look(t, sightings=(heard if start_s <= t < end_s else Sighting(None, ()),))
+            for t in range(30)
+        ]
+
+    one, other = extract(ringing(0, 15), ringing(10, 30)).facts
+    assert (one.source, one.start_s, other.source, other.end_s) == ("a", 0, "b", 30)
+    assert other.start_s < one.end_s < 30
+
+
+def test_an_events_evidence_names_its_source(extract):
+    graph = extract(until(30, visits()))
+    cited = {fact for event in graph.events for fact in event.evidence}
+    assert cited <= set(graph.facts) and {fact.source for fact in cited} == {"a"}

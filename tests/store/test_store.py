@@ -28,7 +28,7 @@ def test_a_new_store_is_empty(store):
 @pytest.mark.parametrize("text", AWKWARD, ids=range(len(AWKWARD)))
 def test_everything_comes_back_exactly(store, text):
     facts = (
-        fact(text, text, "b", 5, 6, confidence=1 / 3, phrase=text),
+        fact(text, text, "b", 5, 6, confidence=1 / 3, phrase=text, source=text),
         fact(text, "is", None, 0.1, 1e300, phrase=""),
         fact(text, "is", text, 0.1, 0.3),
         fact(text, "is", text, 0.1, 0.3),

@@ -78,6 +78,20 @@ def test_it_opens_whole_and_goes_on_working(db):
     check_whole(db)
 
 
+def test_its_facts_have_no_source_until_they_are_written_with_one(db):
+    make_format_1(db)
+    with closing(open_store(db)) as store:
+        old = store.read(GRAPHS[1].clip.id)
+        assert {fact.source for fact in old.facts} == {None}
+        facts = tuple(fact.model_copy(update={"source": "probe"}) for fact in old.facts)
+        store.write([old.model_copy(update={"facts": facts})])
+        store.remove(GRAPHS[0].clip.id)
+        new = store.read(old.clip.id)
+    assert new.facts == facts
+    cited = [[f in g.facts for event in g.events for f in event.evidence] for g in (old, new)]
+    assert any(cited[0]) and cited[0] == cited[1]
+
+
 @pytest.mark.parametrize("is_written", [False, True])
 def test_a_killed_upgrade_is_done_again(db, is_written):
     """It dies inside the transaction, or once all is written but the format's number."""

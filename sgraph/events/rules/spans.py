@@ -147,4 +147,6 @@ def _span(entities: tuple[str, ...], run: Sequence[Fact], end_s: float) -> Span:
 
 def in_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
     """In time order, with ties settled so that the order of a set never shows."""
-    return in_time_order(sorted(facts, key=lambda fact: (fact.confidence, fact.phrase or "")))
+    return in_time_order(
+        sorted(facts, key=lambda f: (f.confidence, f.phrase or "", f.source or ""))
+    )

@@ -30,6 +30,12 @@ class Settled(NamedTuple):
     ongoing: list[Fact]
     """Facts that may yet grow longer. Each comes again, in the end among `facts`."""
 
+    def given_by(self, source: str) -> "Settled":
+        def stamped(facts: list[Fact]) -> list[Fact]:
+            return [Fact(**dict(fact, source=source)) for fact in facts]
+
+        return self._replace(facts=stamped(self.facts), ongoing=stamped(self.ongoing))
+
 
 @dataclass(frozen=True)
 class FactFinder:
