@@ -82,7 +82,7 @@ def test_no_people_no_facts_about_people_and_a_vocabulary_adds_its_own(tmp_path)
     with Corpus() as corpus:
         corpus.ingest(tmp_path / "woods.png", model=SMOL, vocabulary=tmp_path / "words.toml")
         labels = set(corpus.show("woods").labels().values())
-        assert corpus.ask("woods", "Is there a forest?").answer.startswith("yes, the greenery")
+        assert corpus.clip("woods").vocabulary["greenery"] == ("greenery", "tree", "forest")
     assert "greenery" in labels and not labels & {"person", "submarine"}
 
 

@@ -47,7 +47,7 @@ class Thing(_Part):
     """Someone else than the one in mind."""
     asked: bool = False
     """This is what the question asks for; inside `that`, the thing that is described."""
-    that: tuple["Pattern", ...] = ()
+    that: Annotated[tuple["Pattern", ...], Field(max_length=3)] = ()
 
     def in_words(self) -> str:
         is_noun = self.owner.lower() not in ("", "his", "her", "their", "its", "my", "our")
@@ -150,16 +150,18 @@ class Period(_Part):
 class Plan(_Part):
     asks: Asks
     pattern: Pattern = Pattern()
-    conditions: tuple[Condition, ...] = ()
+    conditions: Annotated[tuple[Condition, ...], Field(max_length=3)] = ()
     directly: bool = False
     """Right before or after the condition."""
     periods: Annotated[tuple[Period, ...], Field(max_length=4)] = ()
     """Readings of the time that the question names. The first that lies in the clip is used."""
     attribute: Words = ""
-    alternatives: tuple[Pattern, ...] = ()
+    alternatives: Annotated[tuple[Pattern, ...], Field(max_length=5)] = ()
     """For `either`: the rivals of `pattern`."""
     unread: Annotated[tuple[Words, ...], Field(max_length=8)] = ()
-    """Words that the plan has no place for."""
+    """Words that the plan has no place for. They stand in the way of a yes."""
+    setting: Words = ""
+    """Words that cannot be checked but are granted, such as "after lunch"."""
 
     def patterns(self) -> tuple[Pattern, ...]:
         return (self.pattern, *self.alternatives, *(c.pattern for c in self.conditions))

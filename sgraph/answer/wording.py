@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 import lemminflect
 
 from sgraph.answer.grounding.details import colour_of
-from sgraph.answer.grounding.scene import SLACK_S, Scene
+from sgraph.answer.grounding.scene import SLACK_S, WORN, Scene
 from sgraph.answer.plan import Pattern, Thing
 from sgraph.graph import Entity
 from sgraph.graph.occurrences import Occurrence
 from sgraph.graph.times import clip_time
-from sgraph.language.meaning import ANYONE, action, is_anything, is_pronoun, kind
+from sgraph.language.meaning import ANYONE, action, is_anything, is_pronoun, kind, noun
 
 _ADJECTIVES = ("open", "closed", "wet", "present", "alone", "stopped")
 _MOMENTARY = ("fall", "collide", "stand up", "put down", "open", "close", "drop", "throw")
@@ -31,7 +31,9 @@ def quoted(parts: Iterable[str]) -> str:
 def name(scene: Scene, entity: Entity) -> str:
     """The label, with what tells it from others of its kind."""
     label, traits = entity.label.replace("_", " "), entity.attributes
-    is_one_of_many = scene.outline.labels.get(entity.label, 1) > 1
+    is_one_of_many = scene.outline.labels.get(entity.label, 1) > 1 and not entity.id.startswith(
+        WORN
+    )
     if "clothing" in traits and (is_one_of_many or label == "person"):
         label += f" in the {traits['clothing']}"
     elif (is_one_of_many or kind(label) == "vehicle") and (colour := colour_of(entity)):
@@ -109,13 +111,15 @@ def unseen(pattern: Pattern) -> str:
         if action(verb).verb and verb not in (*_ADJECTIVES, "down")
         else f"be {verb}" * bool(verb)
     )
-    rest = [said(pattern.object)] if pattern.object else []
+    rest = ["with " * (verb == "collide") + said(pattern.object)] if pattern.object else []
     rest += [f"{link.preposition} {said(link.thing)}".strip() for link in pattern.links]
+    was = "were" if noun(subject.name) not in (subject.name.lower(), "") else "was"
+    rest += [f"a {pattern.order} time"] * (pattern.order in ("second", "third"))
     if is_anything(subject.name) or subject.name.lower() in ANYONE:
         is_someone = subject.name.lower() in (*ANYONE, "who", *[""] * (verb != "collide"))
         opening = f"{'nobody' if is_someone else 'nothing'}{' else' * subject.other} was seen"
     elif subject.asked or not (verb or rest):
-        opening = f"no {subject.in_words()} {'were' if subject.name.endswith('s') else 'was'} seen"
+        opening = f"no {subject.in_words()} {was} seen"
     else:
-        opening = f"{said(subject)} {'were' if subject.name.endswith('s') else 'was'} not seen"
+        opening = f"{said(subject)} {was} not seen"
     return " ".join([opening, *[f"to {verb}"] * bool(verb), *rest, *["again"] * pattern.again])

@@ -105,7 +105,7 @@ class Corpus:
         """A question in words, or its plan. `seconds` leaves out loading models and ingest."""
         from sgraph.corpus.asking import ask
 
-        asked = question_for(question, choices, Window(start_s, end_s), mode)
+        asked = question_for(question, choices or (), Window(start_s, end_s), mode)
         return ask(self._store, self.clip(clip, ingest_with=model), asked, mode, model, style)
 
     def clip(self, clip: str | Path, *, ingest_with: str | None = None) -> Clip:

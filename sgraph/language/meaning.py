@@ -86,6 +86,10 @@ def is_anything(text: str) -> bool:
     return _ANYTHING.issuperset(words(text))
 
 
+def is_past_tense(word: str) -> bool:
+    return _verb(word.lower()) != word.lower() and not word.endswith(("ing", "s"))
+
+
 def is_pronoun(text: str) -> bool:
     return text.lower() in _PRONOUNS
 

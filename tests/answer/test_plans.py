@@ -53,6 +53,8 @@ def test_a_lost_track_gives_no_no_and_says_where_a_length_ends():
     result = ask(lost, plan("whether", "he", "stand up"))
     assert (result.answer, result.reason) == (None, "the track of the person is lost at 0:20")
     assert ask(lost, plan("duration", "he", "lie")).answer == "15 s, until the track is lost"
+    assert ask(lost, "Was he on the floor for more than 30 seconds?").answer is None
+    assert ask(lost, "Was he on the floor for more than 10 seconds?").answer.startswith("yes")
 
 
 def test_a_guess_is_neither_stated_nor_denied():

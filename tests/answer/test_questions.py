@@ -95,6 +95,7 @@ def cases(of, *rows):
             ("How long did she wait for help?", "5 min 10 s"),
             ("What was she doing at 3:10 am?", "lying on the floor"),
             ("Was she walking or sitting when she fell?", "walking"),
+            ("How long was she alone?", "15 min 21 s in all, over 2 times, until the clip ends"),
             ("Where did she land?", "on the floor"),
             ("What was the one who fell wearing?", "the grey robe"),
         ),
@@ -145,6 +146,16 @@ def test_open_questions(of, text, expected):
             ("Did the person in the green tunic fall?", "no"),
             ("Was the person in the green tunic on the floor?", "no"),
             ("Was she down for more than ten minutes?", "no"),
+            ("Did she get up without help?", "no"),
+            ("Did she fall without anyone there?", "yes"),
+            ("Did she fall while walking?", "yes"),
+            ("Did she fall at 3:05 am?", "yes"),
+            ("Did someone come within ten minutes of the fall?", "yes"),
+            ("Did someone come within a minute of the fall?", "no"),
+            ("Did the second person come in?", "yes"),
+            ("Did she get up by herself?", "no"),
+            ("Was the fall witnessed?", None),
+            ("Did anyone see her fall?", None),
             ("Did a nurse come?", None),
         ),
         *cases(
@@ -154,6 +165,9 @@ def test_open_questions(of, text, expected):
             ("Was the lorry involved in the crash?", "yes"),
             ("Was the blue car involved in the collision?", "no"),
             ("Was the red car moving when it crashed?", "yes"),
+            ("Did the red car and the blue car collide?", "no"),
+            ("Did every vehicle stop?", None),
+            ("Did the cars collide with each other?", None),
         ),
         *cases(
             HOME,
@@ -196,6 +210,12 @@ def test_a_detail_that_cannot_be_checked_is_listed_and_one_that_is_false_rules_o
     assert (result.answer, result.unchecked) == ("the umbrella", ("tall", "in park"))
     assert ask(STREET, "When did the green car stop?").answer is None
     assert ask(NIGHT, "When did the nurse arrive?").unchecked == ("nurse",)
+
+
+def test_a_rider_is_hit_with_the_bicycle():
+    seen = graph(("person_1", "riding", "bicycle_1", 0, 5), ("van_1", "hitting", "bicycle_1", 5, 6))
+    assert ask(seen, "Was the cyclist hit?").answer.startswith("yes, the van hit the person")
+    assert ask(seen, "How many collisions were there?").answer == "1"
 
 
 def test_the_time_of_day_is_that_of_the_place():

@@ -10,7 +10,7 @@ from sgraph.answer.grounding.referents import is_indefinite
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.grounding.slots import evidence, stated
 from sgraph.answer.plan import Plan
-from sgraph.language.meaning import noun
+from sgraph.language.meaning import is_past_tense, noun
 
 _ANSWERS: dict[str, Callable[[Query], Finding]] = {
     **{f.__name__: f for f in (truth.whether, truth.either, truth.order)},
@@ -31,7 +31,10 @@ def execute(query: Query) -> Finding:
     asks, subject = query.plan.asks, query.pattern.subject
     is_bare = subject.name.lower() in ("", "what")
     is_empty = query.grounded.is_presence and query.grounded.subject.referents is None
-    if asks == "other" or (is_empty and asks in ("when", "clock", "times", "duration", "gap")):
+    is_pointless = (
+        is_empty and not subject.asked and asks not in ("where", "action", "why", "summary")
+    )
+    if asks == "other" or is_pointless:
         return Finding(None, reason="the question asks for what a scene graph does not hold")
     if asks == "thing" and query.anchors and query.grounded.is_presence and is_bare:
         asks = "action"  # "What came after that?"
@@ -42,6 +45,8 @@ def execute(query: Query) -> Finding:
         if asks == "whether" and not query.everything and not query.pattern.negated:
             return query.nothing("no")
         return Finding(None, reason=why.reason, is_settled=True)
+    if asks == "thing" and (verbs := [w for w in query.plan.unread if is_past_tense(w)]):
+        return Finding(None, reason=f"the graph does not record {wording.quoted(verbs)}")
     # Of "the thief", one must know who that is.
     doubted = {m.occurrence.subject.id for m in query.matches if subject.name in m.doubts}
     if (

@@ -42,10 +42,14 @@ def explain(grounded: Grounded, windows: Sequence[Window]) -> Absence:
         said = pattern.predicate or " ".join(slot.said for slot in grounded.slots)
         return Absence(False, f'the graph does not record "{said}"')
     # What never happens at all does not happen to whoever is meant, either.
-    is_moot = grounded.verb.name in INFERRED and not _happens(grounded)
+    is_moot = grounded.verb.name in INFERRED and bool(scene.labels) and not _happens(grounded)
     for slot in (grounded.subject, *grounded.slots):
         name, is_subject = slot.thing.name, slot is grounded.subject
-        is_sought = noun(name) in DETECTED or is_person(name) or scene.lexicon.is_own(name)
+        is_sought = (
+            noun(name) in DETECTED
+            or (is_person(name) and bool(scene.labels))
+            or scene.lexicon.is_own(name)
+        )
         is_sought = is_sought or (not is_subject and is_shipped_thing(name))
         is_told_apart = not (slot.thing.details or slot.thing.that) or grounded.is_presence
         is_missing = slot.referents is not None and all(r.doubts for r in slot.referents.values())

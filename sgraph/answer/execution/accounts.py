@@ -74,7 +74,10 @@ def doing(query: Query) -> Finding:
     if missing := next((slot for slot in named if not slot.referents), None):
         return Finding(None, reason=f"the graph holds no {missing.thing.in_words()}")
     is_whole = not (query.anchors or pattern.order or pattern.at or len(named) > 1)
-    if is_whole and not (named or query.plan.periods):
+    is_sequel = [a.relation for a in query.anchors] == ["after"] and not (
+        query.plan.directly or pattern.order
+    )
+    if not named and (is_sequel or (is_whole and not query.plan.periods)):
         return summary(query)
     matches, doer = [], subject if any(map(scene.moves, subject.labels)) else None
     for o in _doings(scene, named[-1].entities if named else None, query.window):
@@ -96,7 +99,10 @@ def doing(query: Query) -> Finding:
     elif any(anchor.relation != "while" for anchor in query.anchors):
         lasting = [t for t in timed if t.fit < 0.5 and query.anchors[0].relation == "before"]
         major = timing.nearest([t for t in timed if not _is_minor(t.match.occurrence)])
-        timed = [*timing.nearest(timed), *major, *lasting]
+        later = [t for t in timed if is_sequel and not _is_minor(t.match.occurrence)][
+            : _MOST_LISTED - 1
+        ]
+        timed = [*timing.nearest(timed), *major, *later, *lasting]
     matches = [t.match for t in timed]
     if is_whole and len(matches) > _MOST_LISTED:
         return summary(query)
@@ -126,7 +132,7 @@ def summary(query: Query) -> Finding:
     involved = {entity.id for event in events for entity in event.parties}
     main.sort(
         key=lambda o: (
-            o.subject.id not in involved,
+            o.subject.id not in involved and action(o.predicate).name not in ("enter", "leave"),
             _is_minor(o),
             -o.confidence,
             o.start_s - o.end_s,

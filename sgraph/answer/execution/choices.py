@@ -1,5 +1,6 @@
 """Weighing choices. Where the plan works out an answer, they are compared with that."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import combinations
@@ -47,7 +48,9 @@ def _computed(query: Query, choices: Sequence[str]) -> Weighed | None:
     if found.text is None and asks in ("why", "attribute"):
         return None
     scores = (
-        _nearness(found, asks, offered) if asks in _NUMERIC else _agreement(found, asks, choices)
+        _nearness(found, asks, [*map(_range, choices, offered)])
+        if asks in _NUMERIC
+        else _agreement(found, asks, choices)
     )
     is_decided = found.text is not None and max(scores) > 0
     return Weighed(scores, [found.evidence] * len(choices), is_decided, asks == "attribute")
@@ -81,12 +84,22 @@ def _agreement(found: Finding, asks: str, choices: Sequence[str]) -> list[float]
     return [SURE * float(share(cover(each, told), each)[0]) * bool(each) for each in wanted]
 
 
+def _range(choice: str, offered: list[float]) -> list[float]:
+    """ "Less than a minute" is from 0 to 60."""
+    least, most = (len(offered) == 1 and amounts.bounds(choice, offered[0])) or (None, None)
+    return (
+        offered if least is None or least == most else [least, math.inf if most is None else most]
+    )
+
+
 def _nearness(found: Finding, asks: str, offered: list[list[float]]) -> list[float]:
     def miss(amount: list[float]) -> float:
         if len(amount) > 1 and len(found.values) == 1:  # a range, such as "5 to 10 seconds"
             return max(amount[0] - found.values[0], found.values[0] - amount[1], 0)
         return (
-            sum(abs(a - b) for a, b in zip(amount, found.values, strict=False)) if amount else 1e6
+            min(sum(abs(a - b) for a, b in zip(amount, found.values, strict=False)), 1e6)
+            if amount
+            else 1e6
         )
 
     if not found.values:

@@ -45,7 +45,7 @@ def _as_left(query: Query) -> Finding | None:
         return None
     for slot in (grounded.subject, *grounded.slots):
         if slot.labels and not slot.way and not any(map(query.scene.moves, slot.labels)):
-            last = query.but(Pattern(subject=slot.thing, at="end"), unread=(predicate,))
+            last = query.but(Pattern(subject=slot.thing, at="end"), setting=predicate)
             return _by_things(last, last.matches)
     return None
 

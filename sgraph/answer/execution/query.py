@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from sgraph.answer import wording
 from sgraph.answer.execution import absence, timing
 from sgraph.answer.execution.timing import HOLDS, Anchor, Timed, edge, granted, pick, spans
 from sgraph.answer.grounding.patterns import Grounded
+from sgraph.answer.grounding.referents import is_indefinite
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.grounding.slots import Match, evidence, stated
 from sgraph.answer.plan import Pattern, Plan
@@ -42,6 +44,14 @@ class Query:
         self.grounded = Grounded(scene, plan.pattern, apart=bool(plan.conditions))
         self.pattern = self.grounded.pattern
         self.anchors = [Anchor(scene, condition) for condition in plan.conditions]
+        self.unchecked = tuple(filter(None, (*plan.unread, plan.setting)))
+        if not is_indefinite(
+            self.pattern.subject
+        ):  # "The car", beside a crash, is one that crashed.
+            crashes = [
+                m for a in self.anchors if a.grounded.verb.name == "collide" for m in a.matches
+            ]
+            self.grounded.narrow({entity.id for m in crashes for entity in m.occurrence.parties})
 
     def but(self, pattern: Pattern | None = None, **changes: object) -> "Query":
         plan = self.plan.model_copy(update={"pattern": pattern or self.pattern, **changes})
@@ -62,7 +72,11 @@ class Query:
         """The matches at any time, guesses among them."""
         pattern, name = self.pattern, self.grounded.verb.name
         found = self.grounded.matches()
-        if name == "stand up" and not (self.anchors or pattern.order):
+        if (
+            name == "stand up"
+            and not pattern.order
+            and all(a.relation == "while" for a in self.anchors)
+        ):
             # Of someone who fell, "did she get up?" is about the fall.
             since_s = {fall.subject.id: fall.end_s for fall in reversed(self.scene.falls)}
             later = [
@@ -117,10 +131,17 @@ class Query:
             _FAINT <= c < SEEN for c in guesses
         ):
             return absence.Absence(False, "the graph holds only a guess at it")
-        return absence.explain(self.grounded, self.windows())
+        found, otherwise = absence.explain(self.grounded, self.windows()), stated(self.everything)
+        if found.is_certain and any(
+            a.pattern.negated or a.grounded.verb.name == "alone" for a in self.anchors
+        ):
+            for o in spans(otherwise)[:1]:
+                reason = f"{wording.clause(self.scene, o)} {wording.time(o)}, but not in that way"
+                return found._replace(reason=reason, evidence=o.facts)
+        return found
 
     def says(self, text: str, matches: Sequence[Match], *values: float) -> Finding:
-        unchecked = dict.fromkeys((*(w for m in matches for w in m.unchecked), *self.plan.unread))
+        unchecked = dict.fromkeys((*(w for m in matches for w in m.unchecked), *self.unchecked))
         confidence = min(max(match.occurrence.confidence for match in matches), MOST_SURE)
         confidence *= _EACH_UNCHECKED ** len(unchecked) * _EACH_DOUBT ** len(matches[0].doubts)
         return Finding(text, confidence, evidence(matches), tuple(unchecked), values=values)
@@ -130,5 +151,5 @@ class Query:
         found = self.absence()
         if zero and found.is_certain:
             text = f"{zero}, {found.reason}" if zero.isalpha() else zero
-            return Finding(text, found.confidence, found.evidence, self.plan.unread, values=(0,))
+            return Finding(text, found.confidence, found.evidence, self.unchecked, values=(0,))
         return Finding(None, reason=found.reason, is_settled=found.is_certain)

@@ -72,7 +72,9 @@ def nothing_score(choice: str) -> float | None:
 def filled(query: Query, choice: Pattern) -> Pattern:
     """The question's pattern, with a choice in the place of what it asks for."""
     pattern = query.pattern
-    named = [t for t in choice.things() if not (is_anything(t.name) or is_pronoun(t.name))]
+    named = [
+        t for t in choice.things() if t.details or not (is_anything(t.name) or is_pronoun(t.name))
+    ]
     is_action = choice.predicate and not (pattern.predicate and query.plan.asks == "thing")
     filler = named[0] if named and not is_action else Thing()
     slots: dict[str, Any] = {"negated": False, "order": None}
@@ -107,7 +109,8 @@ def supported(query: Query, choices: Sequence[str]) -> Weighed:
     nothings = [*map(nothing_score, choices)]
     for i, (choice, score) in enumerate(zip(choices, nothings, strict=True)):
         if score is not None:
-            scores[i], shown[i] = score, []
+            is_sure = score > _NOTHING["none"] and pattern.predicate and _is_absent(query)
+            scores[i], shown[i] = SURE if is_sure else score, []
         elif any(nothings) and not _is_own_merit(choice, shown[i]):
             scores[i] = min(scores[i], _UNSEEN)
     stated = [any(support.is_stated for support in found) for found in shown]
@@ -116,6 +119,10 @@ def supported(query: Query, choices: Sequence[str]) -> Weighed:
     return Weighed(
         [-s if pattern.negated else s for s in scores], facts, is_decided, is_visual=True
     )
+
+
+def _is_absent(query: Query) -> bool:
+    return not query.matches and query.absence().is_certain
 
 
 def _is_own_merit(choice: str, found: Sequence[_Support]) -> bool:

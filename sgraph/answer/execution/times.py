@@ -44,7 +44,7 @@ def times(query: Query) -> Finding:
     return query.says(str(count), query.matches, count) if count else query.nothing("0")
 
 
-def total_s(query: Query, found: Sequence[Occurrence]) -> float:
+def _total_s(query: Query, found: Sequence[Occurrence]) -> float:
     return length_s(o.within(window) for window in query.windows() for o in found)
 
 
@@ -53,12 +53,13 @@ def duration(query: Query) -> Finding:
         query.grounded.verb.name == "fall" and query.pattern.links
     ):  # It is the time down that is meant.
         return duration(query.but(query.pattern.model_copy(update={"means": "down"})))
-    found = join(spans(query.matches))
+    is_one = any(anchor.pattern.order and anchor.relation == "after" for anchor in query.anchors)
+    found = join(spans(query.matches))[: 1 if is_one else None]
     if query.pattern.negated and found:
         found = [found[0]._replace(start_s=a, end_s=b) for a, b in gaps(query.window, found)]
     if not found:
         return query.nothing()
-    if not (seconds := total_s(query, found)):
+    if not (seconds := _total_s(query, found)):
         return gap(query)
     text = length(seconds) + f" in all, over {len(found)} times" * (len(found) > 1)
     is_whole = found[-1].end_s <= query.windows()[-1].end_s
@@ -74,7 +75,7 @@ def gap(query: Query) -> Finding:
     if not timed:
         # "How long did it take her to cross?"
         is_lasting = (
-            not query.anchors and query.grounded.verb.verb and total_s(query, spans(query.matches))
+            not query.anchors and query.grounded.verb.verb and _total_s(query, spans(query.matches))
         )
         return (
             duration(query)

@@ -22,6 +22,7 @@ _DAY_S = 86_400
 _POSITIONS = {"first": 0, "second": 1, "third": 2}
 # Of a condition that holds many times, only so many on each side of a match are tried.
 _NEAREST = 8
+_STATES = ("", "alone", "down", "wear")
 
 
 class Timed(NamedTuple):
@@ -90,8 +91,8 @@ def _in_seconds(scene: Scene, period: Period) -> tuple[float, float]:
 
     start_s = -math.inf if period.start is None else convert(period.start)
     end_s = math.inf if period.end is None else convert(period.end)
-    # A clip that begins at 2:15:20 is what "at 2:15" asks about.
-    return start_s, end_s + 59 * (period.of == "day" and start_s == end_s < first_s)
+    is_minute = period.of == "day" and start_s == end_s and not (period.end or 0) % 60
+    return start_s, end_s + 59 * is_minute
 
 
 def edge(at: str | None, window: Window) -> Window:
@@ -114,7 +115,7 @@ def least_granted(matches: Sequence[Match]) -> list[Match]:
 def spans(matches: Sequence[Match]) -> list[Occurrence]:
     """The separate times: "lying" and "lying on the bed" are one, as are two sides of a crash."""
     joined = join_by_subject(match.occurrence for match in matches)
-    return list({o.facts or o.span: o for o in joined}.values())
+    return list({(o.facts[:1], o.span): o for o in joined}.values())
 
 
 def ranks(order: Order, groups: Sequence[Sequence[Occurrence]]) -> list[int]:
@@ -174,6 +175,15 @@ def place(match: Match, anchors: Sequence[Anchor], main: Grounded) -> Timed:
     o, timed = match.occurrence, Timed(match)
     span = Window(o.end_s, o.end_s) if main.pattern.phase == "finish" else o.span
     for anchor in (anchor for anchor in anchors if anchor.matches):
+        if anchor.relation == "while" and main.verb.name in ("fall", "collide"):
+            span = Window(o.start_s - SLACK_S, o.end_s)  # It ends what it happens in.
+        if anchor.pattern.negated and anchor.grounded.verb.name not in (
+            *_STATES,
+            "hold",
+            "help",
+            "use",
+        ):
+            span = Window(0, o.end_s)  # To leave without paying is not to have paid by then.
         best, gap_s, used = 0.02, 0.0, None  # Nothing comes before or after itself.
         for other in anchor.near(o, main):
             x, time = other.occurrence, anchor.time(other.occurrence)
@@ -190,7 +200,7 @@ def place(match: Match, anchors: Sequence[Anchor], main: Grounded) -> Timed:
                 best, gap_s, used = value, apart_s, other
         if anchor.pattern.negated:
             best, used = 1.0 if best < HOLDS else 0.02, None
-        elif best == 0.2 and main.verb.name in ("", "alone", "stop", "down", "wear"):
+        elif best == 0.2 and main.verb.name in (*_STATES, "stop"):
             best = 0.5  # A state that lasts on is so afterwards too.
         if used:
             support = timed.match.support + used.occurrence.facts + used.support

@@ -4,72 +4,83 @@ import math
 from collections.abc import Sequence
 
 from sgraph.answer import wording
-from sgraph.answer.execution import timing
+from sgraph.answer.execution import times, timing
 from sgraph.answer.execution.query import Finding, Query
-from sgraph.answer.execution.times import total_s
 from sgraph.answer.execution.timing import spans
 from sgraph.answer.grounding.scene import SLACK_S
 from sgraph.answer.grounding.slots import evidence, stated
-from sgraph.answer.plan import Pattern, Thing
-from sgraph.graph.occurrences import gaps, sure
-from sgraph.graph.times import clip_time, length
-from sgraph.language.meaning import is_pronoun, noun
+from sgraph.answer.plan import Bounds, Pattern, Thing
+from sgraph.graph import Window
+from sgraph.graph.occurrences import Occurrence, gaps, sure
+from sgraph.graph.times import clip_time
+from sgraph.language.meaning import is_person, is_pronoun, noun
 from sgraph.language.terms import words
 
 
 def whether(query: Query) -> Finding:
-    pattern, matches, grounded = query.pattern, query.matches, query.grounded
+    pattern, matches = query.pattern, query.matches
     yes, no = ("no", "yes") if pattern.negated else ("yes", "no")
     if not matches:
         return query.nothing(no)
     shown = max(
         (m.occurrence for m in matches), key=lambda o: (o.confidence >= 0.5, len(o.parties))
     )
-    said, doubts = wording.clause(query.scene, shown, ongoing=True), matches[0].doubts
-    if grounded.is_presence:  # All that is asked is what could not be checked.
-        vague = [
-            slot.said
-            for slot in grounded.slots
-            if noun(slot.thing.name) in ("room", "scene", "place")
-        ]
-        doubts = tuple(w for w in (*matches[0].unchecked, *query.plan.unread) if w not in vague)
-        doubts += (f"{pattern.subject.owner}'s",) * (
-            pattern.subject.name in query.scene.people and bool(pattern.subject.owner)
-        )
-    if doubts:
+    said = wording.clause(query.scene, shown, ongoing=True)
+    if doubts := _doubts(query):
         reason = f"{said}, but nothing confirms {wording.quoted(doubts)}"
         return Finding(None, evidence=evidence(matches), unchecked=doubts, reason=reason)
-    if bounds := pattern.amount:
-        of_object = pattern.object and (
-            is_pronoun(pattern.subject.name) or len(grounded.subject.entities) == 1
+    if pattern.amount:
+        return _within(query, pattern.amount, yes, no)
+    if pattern.at == "always" and (pause := _first_break(query, shown)):
+        return query.says(
+            f"{no}, not from {clip_time(pause.start_s)} to {clip_time(pause.end_s)}", matches
         )
-        parties = {
-            e.id
-            for m in matches
-            for e in m.occurrence.parties
-            if (grounded.slots[0] if of_object else grounded.subject).filled_by(e)
-        }
-        amount = {
-            "things": len(parties),
-            "times": len(spans(matches)),
-            "seconds": total_s(query, spans(matches)),
-        }[bounds.of]
-        holds = bounds.least <= amount <= (math.inf if bounds.most is None else bounds.most)
-        total = length(amount) if bounds.of == "seconds" else amount
-        return query.says(f"{yes if holds else no}, {total} in all", matches)
-    if pattern.at == "always":
-        seen = sure(query.scene.presence([shown.subject]))
-        parts = (
-            query.windows()
-            if grounded.is_presence
-            else [o.within(w).span for o in seen for w in query.windows()]
-        )
-        breaks = (gap for part in parts for gap in gaps(part, spans(matches)))
-        if gap := next((gap for gap in breaks if gap.end_s - gap.start_s > 4 * SLACK_S), None):
-            return query.says(
-                f"{no}, not from {clip_time(gap.start_s)} to {clip_time(gap.end_s)}", matches
-            )
+    is_sequel = any(anchor.relation == "after" for anchor in query.anchors)
+    shown = shown.within(query.windows()[0]) if is_sequel else shown
     return query.says(f"{yes}, {said} {wording.time(shown)}", matches)
+
+
+def _doubts(query: Query) -> tuple[str, ...]:
+    match, subject = query.matches[0], query.pattern.subject
+    if not query.grounded.is_presence:
+        return (*match.doubts, *query.plan.unread)
+    # Of what is merely there, all that is asked is what could not be checked.
+    vague = [
+        s.said for s in query.grounded.slots if noun(s.thing.name) in ("room", "scene", "place")
+    ]
+    kin = [f"{subject.owner}'s"] if subject.owner and is_person(subject.name) else []
+    return tuple(w for w in (*match.unchecked, *query.plan.unread, *kin) if w not in vague)
+
+
+def _within(query: Query, bounds: Bounds, yes: str, no: str) -> Finding:
+    grounded, found, is_cut = query.grounded, spans(query.matches), False
+    if bounds.of == "seconds":
+        is_moment = grounded.verb.name in ("enter", "leave", "stand up", "help", "fall", "approach")
+        measured = times.gap(query) if is_moment else times.duration(query)
+        if measured.text is None:
+            return measured
+        amount, text = measured.values[0], measured.text + " later" * is_moment
+        is_cut = "is lost" in text
+    else:
+        is_of_object = grounded.slots and (
+            is_pronoun(query.pattern.subject.name) or len(grounded.subject.entities) == 1
+        )
+        slot = grounded.slots[0] if is_of_object else grounded.subject
+        parties = {e.id for m in query.matches for e in m.occurrence.parties if slot.filled_by(e)}
+        amount = len(parties if bounds.of == "things" else found)
+        text = f"the count is {amount}"
+    most = math.inf if bounds.most is None else bounds.most
+    if is_cut and amount <= most and (amount < bounds.least or most < math.inf):
+        return Finding(None, evidence=evidence(query.matches), reason=f"it lasts {text}")
+    return query.says(f"{yes if bounds.least <= amount <= most else no}, {text}", query.matches)
+
+
+def _first_break(query: Query, shown: Occurrence) -> Window | None:
+    seen, parts = sure(query.scene.presence([shown.subject])), query.windows()
+    if not query.grounded.is_presence:
+        parts = [o.within(window).span for o in seen for window in parts]
+    breaks = (gap for part in parts for gap in gaps(part, spans(query.matches)))
+    return next((gap for gap in breaks if gap.end_s - gap.start_s > 4 * SLACK_S), None)
 
 
 def either(query: Query) -> Finding:
@@ -128,4 +139,4 @@ def order(query: Query) -> Finding:
         else "after"
     )
     first = wording.clause(query.scene, min(one, other, key=lambda o: o.start_s))
-    return query.says(word if word == "at once" else f"{word}: first {first}", [*ours, *theirs])
+    return query.says(word if word == "at once" else f"{word}: {first} first", [*ours, *theirs])

@@ -9,6 +9,8 @@ from sgraph.graph.occurrences import sure
 from sgraph.language.meaning import action, colours, covers
 from sgraph.language.terms import terms, words
 
+_POSITIONS = {"second": 1, "third": 2}
+
 
 class Referent(NamedTuple):
     entity: Entity
@@ -28,6 +30,9 @@ def colour_of(entity: Entity) -> str | None:
 
 def with_detail(scene: Scene, found: list[Referent], detail: str) -> list[Referent]:
     """Those that a detail fits best, and none that it contradicts."""
+    if detail in _POSITIONS:  # in order of coming into view
+        ids = list(dict.fromkeys(o.subject.id for o in scene.presence([r.entity for r in found])))
+        return [r for r in found if r.entity.id in ids[_POSITIONS[detail] :][:1]]
     wanted, labels = _senses([detail]), {referent.entity.label for referent in found}
     known = {r.entity.id: [r.entity.label, *r.entity.attributes.values()] for r in found}
     telling = scene.occurrences(

@@ -23,6 +23,18 @@ def collisions(scene: Scene) -> list[Occurrence]:
     return found
 
 
+def riders(scene: Scene, crashes: Sequence[Occurrence]) -> list[Occurrence]:
+    """Whoever rides what is hit is hit too."""
+    ids = [crash.object.id for crash in crashes if crash.object]
+    rides = sure(scene.occurrences(lambda said: action(said.predicate).name == "ride", ids))
+    return [
+        crash._replace(object=ride.subject, facts=crash.facts + ride.facts)
+        for crash in crashes
+        for ride in rides
+        if ride.object == crash.object and ride.start_s <= crash.start_s <= ride.end_s + SLACK_S
+    ]
+
+
 def rises(scene: Scene, who: Sequence[Entity]) -> list[Occurrence]:
     postures = sorted(scene.doing(("sit", "lie", *UPRIGHT), who), key=lambda o: o.subject.id)
     return [
@@ -72,12 +84,13 @@ def down(scene: Scene, who: Sequence[Entity]) -> list[Occurrence]:
 
 
 def helps(scene: Scene, _: Sequence[Entity]) -> list[Occurrence]:
-    """Whatever another person does to or by someone who has fallen."""
+    """Whatever another person does to someone who has fallen. Being near is not enough."""
     return join_by_subject(
         o._replace(start_s=max(o.start_s, fall.end_s))
         for fall in scene.falls
         for o in sure(scene.about([fall.subject]))
         if o.object == fall.subject and o.subject.label in scene.people and o.end_s > fall.end_s
+        if action(o.predicate).verb
     )
 
 

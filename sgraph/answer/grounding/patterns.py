@@ -1,10 +1,11 @@
 """Laying a pattern over a scene: the occurrences that fit it, and what could not be checked."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sgraph.answer.grounding import places, verbs
 from sgraph.answer.grounding.details import Referent
-from sgraph.answer.grounding.inference import INFERRED
+from sgraph.answer.grounding.inference import INFERRED, riders
 from sgraph.answer.grounding.referents import resolve
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.grounding.slots import Match, Slot, fill, stated
@@ -54,6 +55,11 @@ class Grounded:
         """Who may be the subject; or, if that is open, all with these labels."""
         is_open = self.subject.referents is None
         return self.scene.entities(list(labels)) if is_open else self.subject.entities
+
+    def narrow(self, ids: set[str]) -> None:
+        """Keep the subject to these entities, if it can be any of them."""
+        if kept := {id: r for id, r in (self.subject.referents or {}).items() if id in ids}:
+            self.subject = replace(self.subject, referents=kept)
 
     def matches(self, window: Window = WHOLE, *, loosely: bool = True) -> list[Match]:
         """By the question's own verb if the graph has it, and else by what is most like it."""
@@ -122,14 +128,16 @@ class Grounded:
         def keep(said: Statement) -> bool:
             ends = (said.subject, said.object) if name in _MUTUAL or is_passive else (said.subject,)
             fits = action(said.predicate) in self.fits and not scene.is_fall(said)
-            return fits and any(map(subject.allows, ends))
+            return fits and (name == "collide" or any(map(subject.allows, ends)))
 
-        found = scene.occurrences(keep, subject.referents, window)
+        found = scene.occurrences(keep, None if name == "collide" else subject.referents, window)
         is_helped = name == "help" and sure(found) and not self.pattern.order
         if name in INFERRED and not is_helped:
             found += INFERRED[name](scene, self.subjects(scene.people))
         elif name not in INFERRED:
             found += scene.events(lambda kind: action(kind) in self.fits)
+        if name == "collide":
+            found += riders(scene, found)
         yield from found
         pairs = [o for o in found if o.object]
         if name == "collide":

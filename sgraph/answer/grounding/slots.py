@@ -140,13 +140,13 @@ def _by_surroundings(scene: Scene, match: Match, slot: Slot) -> list[Match]:
         fitting = [x for x in fitting if x.object not in o.parties]
     else:
         fitting = [x for x in theirs if satisfies(x, way)]
-    filled = [
-        match.plus(referent._replace(facts=referent.facts + x.facts), is_asked)
-        for x in fitting
-        if (referent := slot.filled_by(x.object))
-    ]
+    filled = []
+    for x in fitting:
+        if referent := slot.filled_by(x.object):
+            both = match._replace(occurrence=o.within(x.span)) if name == "alone" else match
+            filled.append(both.plus(referent._replace(facts=referent.facts + x.facts), is_asked))
     if filled or is_asked:
-        return filled if is_asked else filled[:1]
+        return filled if is_asked or name == "alone" else filled[:1]
     if slot.referents is None:
         return [match]
     # One rests on one thing at a time, and falls from a seat or from one's feet.

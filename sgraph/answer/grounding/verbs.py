@@ -47,7 +47,8 @@ def read_verb(scene: Scene, pattern: Pattern) -> Verb:
         return Verb(meant, set())
     if meant.name == "use" and pattern.object and not pattern.object.asked:
         idle = (*BACKGROUND, *POSTURES, "look at")
-        return Verb(meant, {o for o in offered if o.name not in idle or (o.verb and o.link)})
+        doings = {action(said.predicate) for said in scene.outline.statements if said.object}
+        return Verb(meant, {o for o in doings if o.name not in idle or (o.verb and o.link)})
     literal = {o for o in offered if o.name == said.name and set(said.rest) <= set(o.rest)}
     fits = scene.lexicon.verbs(meant, offered) | literal
     is_empty = meant.verb in meaning.BEING and not (meant.rest or literal or (meant.link and fits))

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import dropwhile, groupby, takewhile
+from itertools import groupby
 from typing import Any
 
 from sgraph.answer.plan import Plan
+from sgraph.answer.planner.checks import passed_over, repaired
 from sgraph.answer.planner.tags import Word
 from sgraph.language import amounts
 from sgraph.language.meaning import PLACES, is_anything, is_pronoun
-from sgraph.language.terms import terms
 
 _Part = dict[str, Any]
 _NOUNS = ("S", "O", "X")
@@ -39,7 +39,8 @@ class _Clause:
 
 
 def assemble(intent: str, words: Sequence[Word]) -> Plan:
-    plan: _Part = {"asks": "other" if intent == "phrase" else intent, "unread": []}
+    plan: _Part = {"asks": "other" if intent == "phrase" else intent}
+    words = repaired(words)
     runs = (list(run) for _, run in groupby(words, lambda word: (word.role, word.clause)))
     spans = [
         run[0]._replace(text=" ".join(w.text for w in run), is_asked=any(w.is_asked for w in run))
@@ -81,17 +82,8 @@ def assemble(intent: str, words: Sequence[Word]) -> Plan:
     if is_contest and plan["conditions"] and not plan["alternatives"]:  # "Which came first?"
         plan["alternatives"] = [_alternative(main, plan["conditions"].pop()["pattern"])]
         plan["asks"], main["order"] = "either", main.get("order", "first")
-    if intent == "whether":
-        plan["unread"] += _passed_over(words)[:4]
+    plan["unread"] = passed_over(words)[:8] if intent in ("whether", "thing") else []
     return Plan.model_validate(plan)
-
-
-def _passed_over(words: Sequence[Word]) -> list[str]:
-    """Untagged words of the question proper that say something, and so may be its point."""
-    onward = dropwhile(lambda word: not word.role, words)
-    proper = takewhile(lambda word: word.role or word.text not in "?.,!", onward)
-    untagged = (word.text for word in proper if not word.role and word.clause == "main")
-    return [word for word in untagged if any(term.is_topic for term in terms(word))]
 
 
 def _add_noun(clause: _Clause, span: Word) -> _Part:
@@ -165,7 +157,7 @@ def _add_mark(plan: _Part, clause: _Clause, span: Word) -> None:
             )
             pattern["amount"] = {"of": of, "least": least, "most": most}
         case "T" | "NUM":
-            plan["unread"].append(text)
+            plan["setting"] = text
         case "NOT" | "AGAIN":
             pattern["negated" if span.role == "NOT" else "again"] = True
         case "JUST":
@@ -186,18 +178,35 @@ def _joined(clauses: list[_Clause], asks: str) -> _Part:
         pattern, kind = clause.pattern, previous.kind if clause.kind == "and" else clause.kind
         if kind == "or":
             alternatives.append(_alternative(main.pattern, pattern))
-        elif kind == "main" and "subject" in pattern:  # "Were the girl and the farmer there?"
-            conditions.append({"relation": "while", "pattern": pattern})
-        elif kind in ("main", "that"):
+        elif kind == "that" or (kind == "main" and "subject" not in pattern):
             head = main.pattern.setdefault("subject", {}) if kind == "main" else clause.head
             _open_slot(clause)
             (head or {}).setdefault("that", []).append(pattern)
+        elif (
+            main.pattern.get("means") == "collide"
+            and _is_bare(pattern)
+            and "object" not in main.pattern
+        ):
+            main.pattern["object"] = pattern["subject"]  # "Did the van and the bus collide?"
         else:
+            if pattern.get("negated") and _is_bare(pattern):  # "without his cane"
+                pattern["links"] = [{"preposition": "with", "thing": pattern.pop("subject")}]
+            if (
+                main.pattern.get("amount", {}).get("of") == "seconds"
+                and pattern.get("means") == "fall"
+            ):
+                kind = "after"  # "within a minute of falling"
+            if pattern.get("means") == "alone":  # "without anyone there"
+                pattern = {"predicate": "alone"}
             if clause.kind == "and" and "subject" in previous.pattern:
                 pattern.setdefault("subject", previous.pattern["subject"])
-            conditions.append({"relation": kind, "pattern": pattern})
+            conditions.append({"relation": kind.replace("main", "while"), "pattern": pattern})
         previous = previous if clause.kind in ("and", "that") else clause
     return {"pattern": main.pattern, "conditions": conditions, "alternatives": alternatives}
+
+
+def _is_bare(pattern: _Part) -> bool:
+    return "subject" in pattern and not (pattern.get("predicate") or pattern["links"])
 
 
 def _finish(clause: _Clause) -> None:
