@@ -30,7 +30,7 @@ def _listed(text: str) -> frozenset[str]:
 FEMALE, MALE, YOUNG, PLAIN, CARED_FOR, DETECTED = (
     _listed(_TABLE[key]) for key in ("female", "male", "young", "plain", "cared_for", "detected")
 )
-BEING = _listed(_TABLE["being"])
+BEING, STAFF = _listed(_TABLE["being"]), _listed(_TABLE["staff"])
 RIVALS = {verb: group for group in map(_listed, _TABLE["rivals"]) for verb in group}
 DOERS: dict[str, list[str]] = _TABLE["doers"]
 PLACES = {way: name for name, ways in _TABLE["places"].items() for way in _listed(ways)}
@@ -41,13 +41,14 @@ _PRONOUNS = frozenset("he him his himself she her hers herself they them their t
 ANYONE = frozenset("someone somebody anyone anybody everyone everybody nobody noone".split())
 ANYONE |= {"no one", "no-one", "any one", "some one"}
 _ANYTHING = frozenset(
-    "what which who whom whose whoever whatever it that those these one ones something anything "
+    "what whats whos which who whom whose whoever whatever it that those these one ones "
+    "something anything "
     "everything nothing none thing things object objects item items stuff".split()
 )
 _EMPTY = DETERMINERS | {"be", "someone", "something", "somewhere", "their", "s"}
 _JOINING = PREPOSITIONS | {word for way in PLACES for word in way.split()}
-# MiniLM gives synonyms a cosine of 0.7 or more, and cousins such as cat and dog less.
-_ALIKE = 0.7
+# MiniLM gives common synonyms a cosine of 0.7 or more, and rarer ones less.
+_ALIKE, _RARE = 0.7, 0.55
 # One letter in seven may differ.
 _SPELT = 0.85
 
@@ -110,7 +111,7 @@ def noun(text: str) -> str:
 def kind(text: str) -> str | None:
     """The shipped kind of a noun, such as "vehicle" for an ambulance."""
     said = noun(text.split("/")[0])
-    if said in FEMALE | MALE | PLAIN | CARED_FOR:
+    if said in FEMALE | MALE | PLAIN | CARED_FOR or said.rpartition(" ")[2] in STAFF:
         return "person"
     if (name := concept(said)) in _things():
         return kind_of(name or "")
@@ -269,8 +270,11 @@ def _alike(asked: str, labels: Sequence[str]) -> list[str]:
     head = noun(asked).rpartition(" ")[2]
     if spelt := [x for x in rivals if get_close_matches(head, noun(x).split(), cutoff=_SPELT)]:
         return spelt
-    cosines = similarity([asked], rivals)[0] if rivals else ()
-    return [label for label, near in zip(rivals, cosines, strict=True) if near >= _ALIKE]
+    if clipped := [label for label in rivals if len(head) > 4 and label.startswith(head)]:
+        return clipped  # "physio"
+    cosines = zip(rivals, similarity([asked], rivals)[0] if rivals else (), strict=True)
+    is_rare = not concept(head)
+    return [x for x, near in cosines if near >= (_RARE if is_rare and not concept(x) else _ALIKE)]
 
 
 @lru_cache(maxsize=100_000)

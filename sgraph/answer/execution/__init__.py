@@ -47,15 +47,20 @@ def execute(query: Query) -> Finding:
         return Finding(None, reason=why.reason, is_settled=True)
     if asks == "thing" and (verbs := [w for w in query.plan.unread if is_past_tense(w)]):
         return Finding(None, reason=f"the graph does not record {wording.quoted(verbs)}")
-    # Of "the thief", one must know who that is.
-    doubted = {m.occurrence.subject.id for m in query.matches if subject.name in m.doubts}
-    if (
-        len(doubted) > 1
-        and not is_indefinite(subject)
-        and noun(subject.name) == subject.name.lower()
-    ):
+    if _is_unidentified(query):
         reason = f"nothing shows who is meant by {wording.quoted([subject.name])}"
         return Finding(
             None, evidence=evidence(query.matches), unchecked=(subject.name,), reason=reason
         )
     return _ANSWERS[asks](query)
+
+
+def _is_unidentified(query: Query) -> bool:
+    """A role that nothing confirms is granted to one bare "person", but not to one of several,
+    nor to someone whom the graph knows as something else."""
+    subject = query.pattern.subject
+    doubted = [m.occurrence.subject for m in query.matches if subject.name in m.doubts]
+    is_one = noun(subject.name) == subject.name.lower()
+    is_several = is_one and len({entity.id for entity in doubted}) > 1
+    is_known = query.plan.asks != "whether" and any(e.label != "person" for e in doubted)
+    return (is_several or is_known) and not is_indefinite(subject)

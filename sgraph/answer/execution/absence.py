@@ -91,12 +91,14 @@ def _is_recorded(grounded: Grounded) -> bool:
     stated, name = grounded.scene.outline.statements, grounded.verb.name
     if not name and (slot := grounded.place):
         ways = ("on", "in") if slot.way in ("on", "in", "to") else (slot.way,)
-        own = (
-            s
-            for s, surest in stated.items()
-            if surest >= SEEN and grounded.subject.allows(s.subject)
+        own = [s for s, c in stated.items() if c >= SEEN and grounded.subject.allows(s.subject)]
+        # To slide down a slide may be to be on it.
+        is_unclear = any(
+            slot.allows(s.object) and not placing(s.predicate) for s in own if s.object
         )
-        return slot.way == "with" or any(placing(said.predicate) in ways for said in own)
+        return slot.way == "with" or (
+            not is_unclear and any(placing(s.predicate) in ways for s in own)
+        )
     # Ingest follows only what moves by itself, and looks at nothing that it moves or leaves.
     is_followed = (
         all(map(grounded.scene.moves, grounded.subject.labels))

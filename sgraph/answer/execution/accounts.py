@@ -223,6 +223,8 @@ def why(query: Query) -> Finding:
         fact for fact in o.facts if fact.object and action(fact.predicate).name == "fall"
     )  # a trip
     facts = tuple(dict.fromkeys((*own, *cited(x for x in sudden if not _is_minor(x)), *facts)))
+    if o.subject.label in scene.people and action(o.predicate).name != "fall":
+        facts = tuple(fact for fact in facts if fact.subject != o.subject.id or fact.object)
     if not facts:
         return Finding(None, evidence=o.facts, reason="the graph shows nothing that led up to it")
     steps = (

@@ -53,6 +53,8 @@ def duration(query: Query) -> Finding:
         query.grounded.verb.name == "fall" and query.pattern.links
     ):  # It is the time down that is meant.
         return duration(query.but(query.pattern.model_copy(update={"means": "down"})))
+    if query.grounded.verb.name == "leave":  # And here the time away.
+        return duration(query.but(query.pattern.model_copy(update={"means": "away"})))
     is_one = any(anchor.pattern.order and anchor.relation == "after" for anchor in query.anchors)
     found = join(spans(query.matches))[: 1 if is_one else None]
     if query.pattern.negated and found:

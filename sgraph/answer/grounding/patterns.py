@@ -6,7 +6,7 @@ from dataclasses import replace
 from sgraph.answer.grounding import places, verbs
 from sgraph.answer.grounding.details import Referent
 from sgraph.answer.grounding.inference import INFERRED, riders
-from sgraph.answer.grounding.referents import resolve
+from sgraph.answer.grounding.referents import as_wearers, resolve
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.grounding.slots import Match, Slot, fill, stated
 from sgraph.answer.plan import Link, Pattern, Thing
@@ -80,6 +80,8 @@ class Grounded:
         is_active = self.verb.verb or (not thing.asked and (self.pattern.links or thing.details))
         acts = is_subject and bool(is_active) and not thing.owner
         found = resolve(self.scene, thing, acts=acts, in_focus=self._in_focus)
+        if is_subject and not thing.owner and (acts or not thing.asked):
+            found = as_wearers(self.scene, found)
         for inner in thing.that:
             found = self._described(found, inner)
         usual = self._usual(found, thing) if thing.other and not is_pronoun(thing.name) else ()
@@ -93,9 +95,11 @@ class Grounded:
         about = (s for s in self.scene.outline.statements if {s.subject, s.object} & labels)
         if any(said.predicate != "present" for said in about):
             return False
-        is_unknown = kind(thing.name) is None and not is_shipped_thing(thing.name)
-        is_around = found or action(preposition).link in ("in", "at")
-        return kind(thing.name) == "place" or (is_unknown and bool(is_around))
+        is_unknown = kind(thing.name) is None and action(preposition).link in ("in", "at")
+        is_backdrop = found and not any(map(self.scene.moves, labels))
+        return kind(thing.name) == "place" or (
+            bool(is_unknown or is_backdrop) and not is_shipped_thing(thing.name)
+        )
 
     def _usual(self, found: list[Referent], thing: Thing) -> list[Entity]:
         """Whom "someone else" leaves out: whom the clip is about, or else who was there first."""

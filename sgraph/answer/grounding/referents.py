@@ -20,16 +20,23 @@ def resolve(
 ) -> list[Referent]:
     """All but `that` and `other` are heeded. What `acts` is likely to be a person. With
     `in_focus`, "he" and "she" mean whom the clip is about, if there is such a person."""
-    found, details = _named(scene, thing.name, acts), thing.details
-    if acts and found and found[0].entity.id.startswith(WORN):  # "Where did red coat go?"
-        found, details = [Referent(scene.wearer(r.entity)) for r in found], (*details, thing.name)
+    found = _named(scene, thing.name, acts)
     if in_focus and is_pronoun(thing.name) and sex(thing.name):
-        found = [referent for referent in found if referent.entity in scene.fallen] or found
+        agreeing = [referent for referent in found if sex(referent.entity.label)]
+        found = [r for r in found if r.entity in scene.fallen] or agreeing or found
     if thing.owner:
         found = _owned(scene, found, thing.owner)
-    for detail in details:
+    for detail in thing.details:
         found = with_detail(scene, found, detail)
     return found
+
+
+def as_wearers(scene: Scene, found: list[Referent]) -> list[Referent]:
+    """In "where did red coat go?", the garment stands for a person."""
+    return [
+        r._replace(entity=scene.wearer(r.entity)) if r.entity.id.startswith(WORN) else r
+        for r in found
+    ]
 
 
 def _named(scene: Scene, name: str, acts: bool) -> list[Referent]:
@@ -50,8 +57,10 @@ def _named(scene: Scene, name: str, acts: bool) -> list[Referent]:
     stated = [label for label, surest in scene.labels.items() if surest >= SEEN]
     fits = nouns(name, stated)
     if max(fits.values(), default=Fit.NONE) < Fit.NARROWER:
-        if found := _called(scene, name) or ([] if fits else _worn(scene, name)):
+        if found := _called(scene, name) or _worn(scene, name, loosely=not fits):
             return [*map(Referent, found)]
+        if any(label in scene.people for label in fits) and not meaning.is_person(name):
+            return [Referent(entity).granting(name) for entity in scene.entities(fits)]
         may_be_role = (acts or name.istitle()) and not fits and meaning.may_be_person(name)
         if may_be_role or meaning.is_person(name):
             return _by_role(scene, name)
@@ -72,13 +81,13 @@ def _called(scene: Scene, name: str) -> list[Entity]:
     return [e for e in scene.entities(living) if said & set(words(e.attributes.get("name", "")))]
 
 
-def _worn(scene: Scene, name: str) -> list[Entity]:
+def _worn(scene: Scene, name: str, *, loosely: bool) -> list[Entity]:
     worn = [o.parties[-1] for o in garments(scene, scene.entities(scene.people))]
     labels = list({garment.label: None for garment in worn})
     fitting = (
         labels if noun(name) == "clothes" else [x for x in labels if noun(x).endswith(noun(name))]
     )
-    fitting = fitting or list(scene.lexicon.nouns(name, labels))
+    fitting = fitting or list(scene.lexicon.nouns(name, labels if loosely else []))
     return [garment for garment in worn if garment.label in fitting]
 
 
@@ -110,6 +119,9 @@ def _by_role(scene: Scene, name: str) -> list[Referent]:
         return with_detail(scene, found, before) if before else found
     plain = [e for e in people if noun(e.label) in PLAIN or scene.lexicon.nouns(name, [e.label])]
     fallen = [entity for entity in people if entity in scene.fallen]
+    unnamed = PLAIN | meaning.CARED_FOR | meaning.YOUNG
+    if head in meaning.STAFF and (staff := [e for e in people if noun(e.label) not in unnamed]):
+        return [Referent(entity).granting(name) for entity in staff]
     if head in meaning.CARED_FOR or name.istitle():
         return [Referent(entity).granting(name) for entity in fallen or plain]
     if head in meaning.DOERS:

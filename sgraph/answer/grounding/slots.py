@@ -148,7 +148,7 @@ def _by_surroundings(scene: Scene, match: Match, slot: Slot) -> list[Match]:
     if filled or is_asked:
         return filled if is_asked or name == "alone" else filled[:1]
     if slot.referents is None:
-        return [match]
+        return [match.granting(slot.said, doubt=True) if slot.thing.name else match]
     # One rests on one thing at a time, and falls from a seat or from one's feet.
     is_known = bool(slot.referents) or kind(slot.thing.name) == "furniture"
     is_elsewhere = way in ("on", "in", "from") and is_known and (resting or rests(o))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sgraph.answer.grounding.inference import INFERRED
 from sgraph.answer.grounding.places import POSTURES, placing, satisfies
 from sgraph.answer.grounding.referents import is_indefinite, resolve
-from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.grounding.scene import WORN, Scene
 from sgraph.answer.grounding.slots import Match, Slot, fill
 from sgraph.answer.plan import Link, Pattern, Thing
 from sgraph.graph import Statement, Window
@@ -49,7 +49,12 @@ def read_verb(scene: Scene, pattern: Pattern) -> Verb:
         idle = (*BACKGROUND, *POSTURES, "look at")
         doings = {action(said.predicate) for said in scene.outline.statements if said.object}
         return Verb(meant, {o for o in doings if o.name not in idle or (o.verb and o.link)})
+    if meant.phrase == "go" and len(pattern.things()) == 1:
+        meant = action("leave")
+    if meant.name in ("stand", "wait") and kind(pattern.subject.name) == "vehicle":
+        meant = action("stop")
     literal = {o for o in offered if o.name == said.name and set(said.rest) <= set(o.rest)}
+    literal = {o for o in literal if said.name == meant.name or o.phrase.startswith(said.phrase)}
     fits = scene.lexicon.verbs(meant, offered) | literal
     is_empty = meant.verb in meaning.BEING and not (meant.rest or literal or (meant.link and fits))
     return Verb(Action(), set()) if is_empty else Verb(meant, fits)
@@ -62,6 +67,14 @@ def regrouped(scene: Scene, pattern: Pattern) -> Pattern:
         who = [referent.entity for referent in resolve(scene, subject, acts=True)]
         if who and who == scene.fallen:  # "Did she get help?"
             return pattern.model_copy(update={"subject": Thing(), "object": subject})
+    for link in (link for link in links if link.preposition == "in" and subject.name):
+        found = resolve(scene, link.thing)
+        if found and found[0].entity.id.startswith(WORN):  # "the one in the parka"
+            dressed = subject.model_copy(
+                update={"details": (*subject.details, link.thing.in_words())}
+            )
+            rest = tuple(other for other in links if other is not link)
+            return regrouped(scene, pattern.model_copy(update={"subject": dressed, "links": rest}))
     goals = [pattern.object, *(link.thing for link in links if link.preposition == "to")]
     if pattern.means == "enter" and any(
         g and (meaning.sex(g.name) or meaning.is_person(g.name)) for g in goals
