@@ -13,6 +13,7 @@ from scripted import graph
             1,
         ),
         ("What happened after she read?", ["drank", "opened the door", "held a phone"], 2),
+        ("What is she doing at the end?", ["reading", "drinking", "holding a phone"], 2),
         ("What comes earliest?", ["reading", "drinking", "lying down"], 1),
         ("What takes the most time?", ["reading", "drinking", "opening the door"], 0),
         ("Which of these does not happen?", ["reading", "dancing", "drinking"], 1),

@@ -46,6 +46,7 @@ def cases(of, *rows):
             ("On how many separate occasions is the cup held?", "2"),
             ("How many objects did she hold?", "2"),
             ("How long did she read?", "12 s"),
+            ("She read a book. Roughly how long did that last?", "12 s"),
             ("For how much time in total was the cup carried?", "7 s in all, over 2 times"),
             ("How long did she lie on the sofa?", "20 s, until the clip ends"),
             ("How long after opening the door did she sit at the table?", "7 s"),

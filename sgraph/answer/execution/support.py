@@ -95,6 +95,10 @@ def filled(query: Query, choice: Pattern) -> Pattern:
 
 def supported(query: Query, choices: Sequence[str]) -> Weighed:
     pattern, supports = query.pattern, _supports(query, choices)
+    if pattern.at in ("start", "end") and not any(s.is_stated for found in supports for s in found):
+        # None is so at the very edge, so the nearest to it is meant.
+        order = {"at": None, "order": "first" if pattern.at == "start" else "last"}
+        return supported(query.but(pattern.model_copy(update=order)), choices)
     raw = [found[0].score if found else _UNSEEN for found in supports]
     scores = [max(score, _UNSEEN + _BELOW_UNSEEN * (score - _UNSEEN)) for score in raw]
     shown = [found[:1] for found in supports]

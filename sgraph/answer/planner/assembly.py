@@ -75,7 +75,13 @@ def assemble(intent: str, words: Sequence[Word]) -> Plan:
         elif span.role:
             _add_mark(plan, clause, span)
     plan |= _joined(clauses, plan["asks"])
+    if intent in ("duration", "when", "clock", "times") and plan["conditions"]:
+        said = plan["conditions"][0]["pattern"]
+        if _refers_back(plan["pattern"], said):  # "She read. How long did that last?"
+            plan["pattern"] = plan["conditions"].pop(0)["pattern"]
     main = plan["pattern"]
+    if intent == "action" and "phase" in main and not plan["conditions"]:  # "How did he finish?"
+        main.setdefault("order", "first" if main.pop("phase") == "begin" else "last")
     if plan["asks"] == "count" and main.get("predicate") and main.get("subject") == {"asked": True}:
         plan["asks"] = "times"  # "How many falls?"
     is_contest = intent == "either" or (intent == "order" and main.get("order"))
@@ -203,6 +209,11 @@ def _joined(clauses: list[_Clause], asks: str) -> _Part:
             conditions.append({"relation": kind.replace("main", "while"), "pattern": pattern})
         previous = previous if clause.kind in ("and", "that") else clause
     return {"pattern": main.pattern, "conditions": conditions, "alternatives": alternatives}
+
+
+def _refers_back(main: _Part, said: _Part) -> bool:
+    is_empty = is_anything(main.get("subject", {}).get("name", "")) and not main["links"]
+    return is_empty and bool(said.get("predicate")) and not main.get("predicate")
 
 
 def _is_bare(pattern: _Part) -> bool:
