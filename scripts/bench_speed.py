@@ -1,4 +1,4 @@
-"""Ingest against the paper's method on llama.cpp, and graph answers against direct ones.
+"""Ingest against the paper's method on llama.cpp.
 
     python scripts/bench_speed.py VIDEO_OR_FOLDER... [--still-minutes 5] [--no-peer]
 
@@ -8,7 +8,6 @@ Run it on an idle machine. The store and the cache start empty, and models are l
 import argparse
 import os
 import resource
-import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -19,12 +18,6 @@ import numpy as np
 from sgraph import Corpus
 from sgraph.cli.demo import sample_video
 from sgraph.video import Sampling, find_media, open_video, sample
-
-QUESTIONS = (
-    ("What is the person holding?", ["A cup.", "A book.", "A towel.", "A phone."]),
-    ("What did the person do first?", ["Sat down.", "Opened a door.", "Took a bag.", "Lay down."]),
-    ("What is the person doing at the end?", []),
-)
 
 
 def write_still(path, source, minutes, fps=15, size=(1280, 720)):
@@ -50,25 +43,11 @@ def write_still(path, source, minutes, fps=15, size=(1280, 720)):
 
 
 def ingest(corpus, paths):
-    """Seconds of work for each second of video, and the clips."""
+    """Seconds of work for each second of video."""
     started = time.perf_counter()
     clips = [outcome.clip for outcome in corpus.ingest(paths)]
     seconds = time.perf_counter() - started
-    return seconds / sum(corpus.clip(clip).duration_s for clip in clips), clips
-
-
-def answers(corpus, clips):
-    for text, choices in QUESTIONS:
-        times = {"graph": [], "direct": []}
-        for clip in clips:
-            for mode, spent in times.items():
-                started = time.perf_counter()
-                corpus.ask(clip, text, choices, mode=mode)
-                spent.append(time.perf_counter() - started)
-        graph, direct = map(statistics.median, times.values())
-        print(
-            f"{text} graph {graph * 1000:.0f} ms, direct {direct:.2f} s: {direct / graph:.1f} times"
-        )
+    return seconds / sum(corpus.clip(clip).duration_s for clip in clips)
 
 
 if __name__ == "__main__":
@@ -82,14 +61,13 @@ if __name__ == "__main__":
         os.environ["SGRAPH_CACHE"] = str(Path(folder, "cache"))
         corpus.ingest(sample_video(), sampling="uniform:2")
         costs = {}
-        costs["busy"], clips = ingest(corpus, videos)
+        costs["busy"] = ingest(corpus, videos)
         # Read now, since writing the still video takes memory that is not ingest's.
         peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
         print(f"peak memory on busy footage {peak_bytes / 1e9:.2f} GB")
         if arguments.still_minutes:
             write_still(Path(folder, "still.mp4"), videos[0], arguments.still_minutes)
-            costs["mostly still"], _ = ingest(corpus, Path(folder, "still.mp4"))
-        answers(corpus, clips[:7])
+            costs["mostly still"] = ingest(corpus, Path(folder, "still.mp4"))
     peer_s = None
     if not arguments.no_peer:
         from peer import seconds_per_frame
