@@ -49,6 +49,7 @@ def cases(of, *rows):
             ("She read a book. Roughly how long did that last?", "12 s"),
             ("For how much time in total was the cup carried?", "7 s in all, over 2 times"),
             ("How long did she lie on the sofa?", "20 s, until the clip ends"),
+            ("How long has she been lying there by the end?", "20 s, until the clip ends"),
             ("How long after opening the door did she sit at the table?", "7 s"),
             ("When did she read the book?", "from 0:12 to 0:24"),
             ("Can you tell me when she stopped reading?", "at 0:24"),
@@ -246,6 +247,25 @@ def test_a_dismissed_fall_did_not_happen():
     dismissed = NIGHT.model_copy(update={"events": events})
     assert ask(dismissed, "Did anyone fall?").answer.startswith("no")
     assert "fell" not in ask(dismissed, "What happened?").answer
+
+
+def test_a_thing_is_never_the_answer_to_who():
+    seen = graph(("person_1", "holding", "jar_1", 0, 9), ("person_1", "near", "chair_1", 0, 9))
+    assert ask(seen, "Who did she hand the jar to?").answer is None
+
+
+@pytest.mark.parametrize(("last", "expected"), [("standing", "yes"), ("lying", "no")])
+def test_being_up_at_the_end_is_about_the_last_posture(last, expected):
+    postures = ["lying", "standing", last]
+    seen = graph(
+        *(("person_1", p, None, i * 20, i * 20 + 20) for i, p in enumerate(postures)), duration_s=60
+    )
+    assert ask(seen, "Is he back on his feet at the end?").answer.startswith(expected)
+
+
+def test_motion_that_lasts_through_something_goes_on_after_it():
+    seen = graph(("car_1", "moving", None, 0, 9), ("dog_1", "barking", None, 2, 3), duration_s=9)
+    assert ask(seen, "Does the car keep moving after the dog barks?").answer.startswith("yes")
 
 
 def test_the_users_own_words_count():

@@ -112,13 +112,13 @@ class Query:
 
     def windows(self) -> list[Window]:
         """The stretches that the period and the first condition leave."""
-        window = edge(self.pattern.at, self.window)
+        is_length = self.plan.asks == "duration"  # There, "at the end" only picks the stretch.
+        window = self.window if is_length else edge(self.pattern.at, self.window)
         for anchor in (a for a in self.anchors if a.matches and not a.pattern.negated):
             times = [*map(anchor.time, spans(anchor.matches))]
             # "Before someone came" is until the first who came once it had begun.
             begun_s = min((m.occurrence.start_s for m in self.matches), default=math.inf)
             until = next((time for time in times if time.start_s > begun_s), times[-1])
-            is_length = self.plan.asks == "duration"
             ends = {
                 "before": Window(0, (until if is_length else times[-1]).start_s),
                 "after": Window(times[0].end_s, math.inf),

@@ -33,7 +33,9 @@ def _asked(query: Query) -> tuple[list[Entity], list[Match]]:
         if is_anything(slot.name) and "which" not in slot.name.lower():
             is_who = slot.name.lower() in _WHO
             fitting = [t for t in timed if (t.match.asked[0].label in scene.people) == is_who]
-            timed = fitting or timed
+            timed = fitting or [
+                t for t in timed if not is_who or scene.moves(t.match.asked[0].label)
+            ]
         if query.plan.directly or (slot is not pattern.subject and query.plan.asks == "thing"):
             timed = timing.nearest(timed)
         is_total = pattern.order in ("longest", "shortest", "most")

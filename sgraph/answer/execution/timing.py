@@ -200,7 +200,7 @@ def place(match: Match, anchors: Sequence[Anchor], main: Grounded) -> Timed:
                 best, gap_s, used = value, apart_s, other
         if anchor.pattern.negated:
             best, used = 1.0 if best < HOLDS else 0.02, None
-        elif best == 0.2 and main.verb.name in (*_STATES, "stop"):
+        elif best == 0.2 and main.verb.name in (*_STATES, "stop", "move"):
             best = 0.5  # A state that lasts on is so afterwards too.
         if used:
             support = timed.match.support + used.occurrence.facts + used.support

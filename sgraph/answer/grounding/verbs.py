@@ -63,6 +63,8 @@ def read_verb(scene: Scene, pattern: Pattern) -> Verb:
 def regrouped(scene: Scene, pattern: Pattern) -> Pattern:
     """The same, with words moved between the verb and the slots where the graph needs that."""
     subject, links = pattern.subject, pattern.links
+    if pattern.means == "stand up" and pattern.at == "end":  # It is how things end that counts.
+        return pattern.model_copy(update={"means": "stand"})
     if pattern.means == "help" and not (pattern.object or is_indefinite(subject)):
         who = [referent.entity for referent in resolve(scene, subject, acts=True)]
         if who and who == scene.fallen:  # "Did she get help?"
