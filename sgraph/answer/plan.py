@@ -2,14 +2,15 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, WithJsonSchema, model_validator
 
 from sgraph.graph import Frozen
 from sgraph.graph.times import clip_time, length
 
 MOST_PATTERNS = 12
 
-Words = Annotated[str, Field(max_length=2000)]
+# Given so large a length in a schema, llama.cpp makes no grammar of it and lets any text through.
+Words = Annotated[str, Field(max_length=2000), WithJsonSchema({"type": "string"})]
 _OfThings = Literal["thing", "count", "attribute", "where"]
 _OfTimes = Literal["when", "clock", "times", "duration", "gap"]
 Asks = Literal[

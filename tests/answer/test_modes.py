@@ -1,5 +1,4 @@
 import json
-import logging
 
 import footage
 import pytest
@@ -57,8 +56,7 @@ def test_hybrid_keeps_to_the_window_and_the_number_of_frames(video, frames):
 
 
 @pytest.mark.parametrize("choices", [(), HELD.choices])
-def test_hybrid_sees_nothing_at_a_time_past_the_end(video, choices, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
+def test_hybrid_sees_nothing_at_a_time_past_the_end(video, choices, caplog):
     question = Question(text="What is held at 5:00?", choices=choices)
     result = answer(question, "hybrid", Scripted(), graph=CUP, video=video)
     assert not result.frames_s and not result.evidence

@@ -74,7 +74,6 @@ def start(hub, monkeypatch):
         return name
 
     monkeypatch.setattr(precision, "best_dtype", lambda device: torch.bfloat16)
-    monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
     yield start
     loading._choose.cache_clear()
 

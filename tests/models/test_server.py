@@ -230,8 +230,7 @@ def test_letters_that_are_only_discussed_are_no_answer(server, words, finish):
     assert ServerModel(server.url).score(HELLO, "ABC") == pytest.approx([0.1, 0.1, 0.8])
 
 
-def test_a_server_without_probabilities_works_and_says_so(server, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("sgraph"), "propagate", True)
+def test_a_server_without_probabilities_works_and_says_so(server, caplog):
     choice = {"message": {"content": "Answer: B."}, "finish_reason": "stop", "logprobs": None}
     server.script = [{"choices": [choice]}]
     model = ServerModel(server.url)
