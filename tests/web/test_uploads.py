@@ -32,7 +32,14 @@ def process(uploads, no_model):
             command = [sys.executable, uploading.__file__, "serve", "--port=0", "--model", no_model]
             env = os.environ | {"DATA": str(uploads.parent)}
             server = stack.enter_context(
-                subprocess.Popen([*before, *command], env=env, stderr=subprocess.PIPE, text=True)
+                subprocess.Popen(
+                    [*before, *command],
+                    env=env,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                    # The tests themselves may run under nohup.
+                    preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+                )
             )
             stack.callback(server.kill)
             url = next(m[0] for line in server.stderr if (m := re.search(r"http://\S+", line)))
