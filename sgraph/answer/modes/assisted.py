@@ -8,7 +8,7 @@ from sgraph.answer.execution import execute, query_for
 from sgraph.answer.execution.query import Finding, Query
 from sgraph.answer.execution.support import Weighed
 from sgraph.answer.grounding.scene import Scene
-from sgraph.answer.modes.reader import Reader
+from sgraph.answer.modes.reader import CUT_OFF, Reader
 from sgraph.answer.modes.results import best_of, chosen, stated
 from sgraph.answer.types import Answer, Basis, Mode
 from sgraph.errors import ModelError
@@ -102,7 +102,6 @@ def _by_frames(reader: Reader, query: Query, found: Finding) -> Answer | None:
 def _if_shown(reader: Reader, query: Query, facts: tuple[Fact, ...], basis: Basis) -> Answer | None:
     """Neither a few frames nor a few facts can prove that something never happened."""
     text, confidence = reader.write("if_shown" if reader.is_capable else "briefly")
-    is_denial = _DENIALS.issuperset(words(text)[:1])
-    return (
-        None if is_denial else stated(Finding(text, confidence, facts), "auto", query.plan, basis)
-    )
+    if _DENIALS.issuperset(words(text)[:1]) or text.endswith(CUT_OFF):
+        return None
+    return stated(Finding(text, confidence, facts), "auto", query.plan, basis)

@@ -18,6 +18,7 @@ from sgraph.models.loading import is_capable, load_model, model_name
 from sgraph.models.protocol import CHOOSE, Model, Prompt
 from sgraph.video import Frame, Sampling, Video, frames_at, sample
 
+CUT_OFF = " [cut off]"
 _EVIDENCE_FRAMES = 2
 _REPLY_TOKENS, _REASONING_TOKENS, _PLAN_TOKENS = 64, 192, 384
 _MOST_WORDS = 80
@@ -113,4 +114,4 @@ class Reader:
         (reply,) = self.model.generate([asked], max_tokens)
         if not reply.text:
             raise ModelError(f"{self.model.name} gave an empty reply; ask again, or offer choices")
-        return reply.text + (" [cut off]" if reply.cut_off else ""), reply.confidence
+        return reply.text + CUT_OFF * reply.cut_off, reply.confidence
