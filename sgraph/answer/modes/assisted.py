@@ -81,7 +81,7 @@ def _by_model(reader: Reader, query: Query, found: Finding) -> Answer | None:
     plan = None if reader.question.plan else reader.plan(query.scene)
     if plan and (again := query_for(query.scene, plan)) and (better := execute(again)).text:
         return stated(better, "auto", again.plan, "model")
-    if found.is_settled:
+    if _presumes(query, found):
         return None
     return _if_shown(reader, query, reader.read(query.scene, _FACTS_ALONE), "model")
 
@@ -92,11 +92,17 @@ def _by_frames(reader: Reader, query: Query, found: Finding) -> Answer | None:
     is_worn = plan.asks == "thing" and query.grounded.verb.name == "wear"
     is_look = plan.asks == "where" or is_worn or "colour" in map(concept, words(plan.attribute))
     is_visible = is_look or (plan.asks in _VISIBLE and reader.is_capable)
-    if found.is_settled or not (is_visible and reader.video):
+    if _presumes(query, found) or not (is_visible and reader.video):
         return None
     reader.facts = ""
     reader.look(query.windows()[0], found.evidence)
     return _if_shown(reader, query, found.evidence, "frames")
+
+
+def _presumes(query: Query, found: Finding) -> bool:
+    """Asked what an absent giraffe eats, a model takes the giraffe for granted and invents."""
+    is_unseen = query.grounded.subject.referents == {} and not query.grounded.is_presence
+    return found.is_settled or is_unseen
 
 
 def _if_shown(reader: Reader, query: Query, facts: tuple[Fact, ...], basis: Basis) -> Answer | None:
