@@ -31,6 +31,9 @@ class Sighting(NamedTuple):
     detection: int | None
     observations: tuple[Observation, ...]
     traits: tuple[Trait, ...] = ()
+    embedding: bytes | None = None
+    """Of the crop or the whole frame, as a keyframe stores it."""
+    caption: str | None = None
 
 
 class Look(NamedTuple):

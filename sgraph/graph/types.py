@@ -107,6 +107,18 @@ class Event(Frozen):
     """When the verdict was last given or taken back."""
 
 
+class Keyframe(Frozen, ser_json_bytes="base64", val_json_bytes="base64"):
+    """What the image encoder made of the frame at `time_s`. It stands for the picture until
+    `end_s`. With an entity it is of that entity's crop, and otherwise of the whole frame."""
+
+    time_s: Seconds
+    end_s: Seconds
+    entity: Text | None = None
+    embedding: bytes
+    """One signed byte for each dimension. Only its direction counts."""
+    caption: Text | None = None
+
+
 class Clip(Frozen):
     name: Text
     duration_s: Seconds
@@ -135,6 +147,7 @@ class Graph(Frozen):
     entities: tuple[Entity, ...]
     facts: tuple[Fact, ...]
     events: tuple[Event, ...] = ()
+    keyframes: tuple[Keyframe, ...] = ()
 
     @model_validator(mode="after")
     def _names_known_entities(self) -> Self:

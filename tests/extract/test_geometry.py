@@ -129,9 +129,9 @@ def test_closer_looks_are_merged_and_start_in_the_clip(monkeypatch):
 
 def test_frames_between_changes_are_detected_only_for_vehicles():
     between, changed = Frame(1.2, None, changed=False), Frame(2.0, None)
-    assert wants_detection(changed, [[]])
-    assert wants_detection(between, [[seen("car", 0.5, 0.5)]])
-    assert not wants_detection(between, [[person(0.5), *room()]])
+    assert wants_detection(changed, [])
+    assert wants_detection(between, [seen("car", 0.5, 0.5)])
+    assert not wants_detection(between, [person(0.5), *room()])
 
 
 places, extents = st.floats(0.1, 0.9), st.floats(0.01, 1)

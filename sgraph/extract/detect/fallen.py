@@ -1,11 +1,13 @@
 """Finding people who lie down. Detectors miss them, or take them for pets and toys."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 
 from sgraph.extract import boxes
+from sgraph.extract.cache import OutputCache
 from sgraph.graph import Detection
 from sgraph.language import kinds
 from sgraph.models.vision.detector import Detector
@@ -19,6 +21,26 @@ _SAME_THING = 0.4
 _SAME_PLACE = 0.02
 # A box this far inside a larger one is a limb, unless the detector is this sure of it.
 _INSIDE, _APART = 0.85, 0.98
+
+
+class PeopleFinder:
+    """Is shown the frames of one shot in order."""
+
+    def __init__(self, detector: Detector, cache: OutputCache) -> None:
+        self._detector, self._cache = detector, cache
+        self._earlier: deque[tuple[Detection, ...]] = deque(maxlen=RECENT_LOOKS)
+
+    def completed(self, frame: Frame, found: list[Detection]) -> tuple[Detection, ...]:
+        earlier = list(self._earlier)
+        if someone_is_missing(frame, found, earlier):
+            (rows,) = self._cache.through(
+                [frame],
+                lambda _: (self._detector.name, frame.time_s, "turned"),
+                lambda _: [with_lying_people(self._detector, frame.image, found)],
+            )
+            found = in_disguise([Detection(*row) for row in rows], earlier)
+        self._earlier.append(tuple(without_parts(found)))
+        return self._earlier[-1]
 
 
 def someone_is_missing(

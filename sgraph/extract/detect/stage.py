@@ -1,6 +1,5 @@
 """Which frames are worth the detector's time, and what it finds in them."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -20,11 +19,11 @@ Item = TypeVar("Item")
 _CONFIDENT = 0.7
 
 
-def wants_detection(frame: Frame, earlier: Sequence[Sequence[Detection]]) -> bool:
+def wants_detection(frame: Frame, latest: Sequence[Detection] | None) -> bool:
     """Every changed frame, and those between while there are vehicles, which need more looks."""
-    if frame.changed or not earlier:
+    if frame.changed or latest is None:
         return True
-    return any(d.label in kinds.VEHICLES and d.score >= _CONFIDENT for d in earlier[-1])
+    return any(d.label in kinds.VEHICLES and d.score >= _CONFIDENT for d in latest)
 
 
 @dataclass(frozen=True)
@@ -34,22 +33,23 @@ class Detecting:
 
     def sampled(self, frames: Iterable[Frame], finds_cuts: bool) -> Iterator[tuple[Frame, Look]]:
         """Only adaptive frames are close enough in time to tell a cut from a pan."""
-        earlier: deque[tuple[Detection, ...]] = deque(maxlen=fallen.RECENT_LOOKS)
+        latest: tuple[Detection, ...] | None = None
+        people = fallen.PeopleFinder(self.detector, self.cache)
         marked = with_cuts(frames) if finds_cuts else ((frame, False) for frame in frames)
         for batch in self._batches(marked):
             # Whether a frame is wanted depends on the one before, so a batch is a forecast.
-            likely = [frame for frame, _ in batch if wants_detection(frame, earlier)]
+            likely = [frame for frame, _ in batch if wants_detection(frame, latest)]
             forecast = dict(zip(map(id, likely), self._upright(likely), strict=True))
             for frame, is_cut in batch:
                 if is_cut:
-                    earlier.clear()
-                if wants_detection(frame, earlier):
+                    latest, people = None, fallen.PeopleFinder(self.detector, self.cache)
+                if wants_detection(frame, latest):
                     found = (
                         forecast[id(frame)] if id(frame) in forecast else self._upright([frame])[0]
                     )
-                    earlier.append(self._with_fallen(frame, found, list(earlier)))
-                    colours = vehicle_colours(frame.image, earlier[-1]) if frame.changed else ()
-                    yield frame, Look(frame.time_s, earlier[-1], colours, (), frame.changed, is_cut)
+                    latest = people.completed(frame, found)
+                    colours = vehicle_colours(frame.image, latest) if frame.changed else ()
+                    yield frame, Look(frame.time_s, latest, colours, (), frame.changed, is_cut)
 
     def added(self, frames: Iterable[Frame]) -> Iterator[Look]:
         """Looks at frames that lie between the sampled ones."""
@@ -68,15 +68,3 @@ class Detecting:
             lambda new: self.detector.detect([frame.image for frame in new]),
         )
         return [[Detection(*row) for row in rows] for rows in outputs]
-
-    def _with_fallen(
-        self, frame: Frame, found: list[Detection], earlier: Sequence[Sequence[Detection]]
-    ) -> tuple[Detection, ...]:
-        if fallen.someone_is_missing(frame, found, earlier):
-            (rows,) = self.cache.through(
-                [frame],
-                lambda _: (self.detector.name, frame.time_s, "turned"),
-                lambda _: [fallen.with_lying_people(self.detector, frame.image, found)],
-            )
-            found = fallen.in_disguise([Detection(*row) for row in rows], earlier)
-        return tuple(fallen.without_parts(found))
