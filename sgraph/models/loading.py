@@ -27,7 +27,7 @@ _GEMMA_PARAMETERS = 4.3e9
 # Encoding 32 images at once takes Gemma 3.6 GB, and the detector and SigLIP share the device.
 _WORKING_BYTES = 4.5e9
 # Models sold as 3B have a little more or less.
-_CAPABLE_PARAMETERS = 2.8e9
+_LARGE_PARAMETERS = 2.8e9
 _BILLIONS = re.compile(r"(\d+(?:\.\d+)?)b\b", re.IGNORECASE)
 _loading = threading.Lock()
 
@@ -48,20 +48,18 @@ def model_name(name: str) -> str:
     return str(folder.resolve()) if folder.is_dir() else name
 
 
-def is_capable(model: str) -> bool:
-    """Whether a `--model` value is on a server, or has about 3 billion parameters or more.
+def is_large(model: str) -> bool:
+    """Whether a local model has about 3 billion parameters or more.
 
     It needs neither torch nor the network. So a model that is not downloaded is judged by its
     name, and `auto` by whether Gemma is here and fitted when it was last considered.
     """
-    if is_server(model):
-        return True
     if model == AUTO:
         return find(GEMMA) is not None and not _no_room_marker().exists()
     if folder := find(model):
-        return count_parameters(folder) >= _CAPABLE_PARAMETERS
+        return count_parameters(folder) >= _LARGE_PARAMETERS
     sizes = _BILLIONS.findall(model.rpartition("/")[2])
-    return any(float(size) * 1e9 >= _CAPABLE_PARAMETERS for size in sizes)
+    return any(float(size) * 1e9 >= _LARGE_PARAMETERS for size in sizes)
 
 
 def load_model(name: str = AUTO) -> "Model":
@@ -182,7 +180,7 @@ def _gets_gemma() -> bool:
 
 
 def _remember_room(has_room: bool) -> None:
-    """For `is_capable`, since measuring a device needs torch."""
+    """For `is_large`, since measuring a device needs torch."""
     with suppress(OSError):
         if has_room:
             _no_room_marker().unlink(missing_ok=True)

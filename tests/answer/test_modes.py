@@ -4,7 +4,6 @@ import footage
 import pytest
 from scripted import Scripted, graph
 
-from sgraph.answer import modes
 from sgraph.answer.examples import read_examples
 from sgraph.answer.modes import answer
 from sgraph.answer.modes.reader import Reader
@@ -149,7 +148,6 @@ def test_a_model_that_cannot_load_leaves_the_graphs_reason(video):
 
 @pytest.fixture
 def capable(monkeypatch):
-    monkeypatch.setattr(modes, "is_capable", lambda name: True)
     monkeypatch.setattr(Reader, "is_capable", True)
 
 
@@ -161,12 +159,19 @@ def test_a_capable_model_may_write_a_better_plan(capable):
     assert result.plan.pattern.predicate == "holding"
 
 
+def quoting(text, *lines):
+    return json.dumps({"lines": lines, "answer": text})
+
+
+HOLDS = "6-8s person holding cup"
+
+
 @pytest.mark.parametrize(
     ("replies", "expected"),
     [
-        (["Yes, probably"], ("Yes, probably", "model")),
-        (["unknown", "Yes"], ("Yes", "frames")),
-        (["No.", "No, she is not."], (None, "graph")),
+        ([quoting("Yes, probably", HOLDS)], ("Yes, probably", "model")),
+        ([quoting("unknown"), "Yes"], ("Yes", "frames")),
+        ([quoting("No.", HOLDS), "No, she is not."], (None, "graph")),
     ],
 )
 def test_a_capable_model_reads_and_then_looks_but_cannot_prove_a_no(
@@ -175,3 +180,20 @@ def test_a_capable_model_reads_and_then_looks_but_cannot_prove_a_no(
     model = Scripted("no plan", *replies)
     result = answer(Question(text="Is she crying?"), "auto", model, graph=CUP, video=video)
     assert (result.answer and result.answer.capitalize(), result.basis) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_taken"),
+    [
+        ([HOLDS.upper()], True),
+        ([], False),
+        (["6-8s person drinking tea"], False),
+        ([HOLDS, "6-8s person drinking tea"], False),
+        (["1-2s dog eating bone"], False),
+    ],
+)
+def test_a_models_answer_must_quote_true_facts_about_whoever_is_meant(capable, lines, is_taken):
+    seen = graph(("person_1", "holding", "cup_1", 6, 8), ("dog_1", "eating", "bone_1", 1, 2))
+    model = Scripted("no plan", quoting("Yes", *lines))
+    result = answer(Question(text="Is she crying?"), "auto", model, graph=seen)
+    assert (result.answer, result.evidence) == (("Yes", seen.facts[:1]) if is_taken else (None, ()))

@@ -18,7 +18,7 @@ from sgraph.models import loading, precision
 from sgraph.models.embedder import EMBEDDER
 from sgraph.models.hub import REVISIONS, fetch, find
 from sgraph.models.kernels import Int8Linear
-from sgraph.models.loading import GEMMA, SMOL, is_capable
+from sgraph.models.loading import GEMMA, SMOL, is_large
 from sgraph.models.vision.detector import load_detector
 from sgraph.models.vision.matcher import MATCHER
 
@@ -92,7 +92,7 @@ def test_auto_says_which_it_took_and_asks_the_hub_only_once(
     assert f"--model {other}" in caplog.text
     hub.requests.clear()
     assert start(free_bytes) == taken
-    assert is_capable("auto") == (taken == GEMMA)
+    assert is_large("auto") == (taken == GEMMA)
     assert not hub.requests
 
 
@@ -100,8 +100,8 @@ def test_auto_takes_gemma_once_it_is_here_and_while_it_fits(hub, start):
     assert start(80e9) == SMOL
     hub.models[GEMMA] = FILES
     fetch(GEMMA)
-    assert (start(6e9), is_capable("auto")) == (SMOL, False)
-    assert (start(80e9), is_capable("auto")) == (GEMMA, True)
+    assert (start(6e9), is_large("auto")) == (SMOL, False)
+    assert (start(80e9), is_large("auto")) == (GEMMA, True)
 
 
 def test_a_named_model_is_never_swapped(hub):
@@ -157,7 +157,7 @@ def test_a_missing_weight_is_refused(tmp_path):
         loading.load_model(str(tmp_path))
 
 
-def test_capable_models_are_told_without_torch_or_the_hub(tmp_path, monkeypatch):
+def test_large_models_are_told_without_torch_or_the_hub(tmp_path, monkeypatch):
     def model(name, count):
         """Only its header is written; the rest of the file is a hole."""
         tensor = {"dtype": "U8", "shape": [count], "data_offsets": [0, count]}
@@ -168,16 +168,16 @@ def test_capable_models_are_told_without_torch_or_the_hub(tmp_path, monkeypatch)
             file.truncate(file.tell() + count)
         return str(tmp_path / name)
 
-    capable = [GEMMA, "google/gemma-3-27b-it", "http://127.0.0.1:1#any", model("a", 3 * 10**9)]
+    large = [GEMMA, "google/gemma-3-27b-it", model("a", 3 * 10**9)]
     small = [SMOL, "HuggingFaceTB/SmolVLM2-2.2B-Instruct", "auto", "nowhere", model("7b", 10**6)]
     program = (
-        "import sys; from sgraph.models.loading import is_capable;"
-        "print(*filter(is_capable, sys.argv[1:]), sep='\\n');"
+        "import sys; from sgraph.models.loading import is_large;"
+        "print(*filter(is_large, sys.argv[1:]), sep='\\n');"
         "assert not {'torch', 'huggingface_hub.hf_api', 'httpx2'} & sys.modules.keys()"
     )
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-    told = subprocess.check_output([sys.executable, "-c", program, *capable, *small], text=True)
-    assert told.splitlines() == capable
+    told = subprocess.check_output([sys.executable, "-c", program, *large, *small], text=True)
+    assert told.splitlines() == large
 
 
 def test_a_missing_folder_names_the_remedy(tmp_path):

@@ -9,6 +9,7 @@ from PIL import Image
 
 import sgraph
 from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.modes import answer
 from sgraph.answer.modes.reader import Reader
 from sgraph.answer.types import Question, Style
 from sgraph.cli.demo import sample_video
@@ -30,6 +31,12 @@ def model():
 def test_a_server_writes_a_plan_under_its_schema(model):
     reader = Reader(model, Question(text="What is she reading?"), Style())
     assert reader.plan(Scene.of(HOME)) is not None
+
+
+def test_a_tiny_model_is_not_trusted_with_plans_or_facts(model):
+    question = Question(text="Which city is she from?")
+    assert not Reader(model, question).is_capable
+    assert answer(question, "auto", model, graph=HOME).answer is None
 
 
 def test_a_reply_fits_its_schema_or_is_marked_as_cut_off(model):

@@ -10,6 +10,8 @@ from sgraph.answer.execution import execute, query_for
 from sgraph.answer.execution.choices import weigh
 from sgraph.answer.execution.query import Finding
 from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.modes.assisted import assisted, reweighed, unaided
+from sgraph.answer.modes.reader import Reader
 from sgraph.answer.modes.results import best_of, chosen, stated
 from sgraph.answer.planner import read_question
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Question, Style
@@ -17,16 +19,15 @@ from sgraph.errors import UsageError
 from sgraph.graph import Graph, in_time_order
 from sgraph.language.meaning import action
 from sgraph.models.embedder import embedder
-from sgraph.models.loading import is_capable, load_model
+from sgraph.models.loading import load_model
 
 if TYPE_CHECKING:
-    from sgraph.answer.modes.reader import Reader
     from sgraph.models.protocol import Model
     from sgraph.video import Video
 
 log = logging.getLogger(__name__)
 
-VERSION = 10
+VERSION = 11
 """Raise this when answers change, so that cached ones are not reused."""
 
 
@@ -60,39 +61,28 @@ def answer(
     style: Style = Style(),
 ) -> Answer:
     """A named model is loaded, and a `video` that is a function is called, only if needed."""
-    started, readers = time.perf_counter(), []
+    started = time.perf_counter()
     if graph is None and mode in READS_GRAPH:
         raise UsageError(f"{mode} mode needs a graph")
     if video is None and mode in READS_VIDEO:
         raise UsageError(f"{mode} mode needs the video")
     scene = Scene.of(graph, question.window) if isinstance(graph, Graph) else graph
-
-    def reader() -> "Reader":
-        from sgraph.answer.modes.reader import Reader
-
-        readers.append(Reader(model, question, style, video))
-        return readers[0]
-
+    reader = Reader(model, question, style, video)
     if scene is None or mode in ("prompt", "direct", "blind"):
-        from sgraph.answer.modes.assisted import unaided
-
-        result = unaided(reader(), mode, scene)
+        result = unaided(reader, mode, scene)
     else:
-        could_help = video is not None or is_capable(
-            model if isinstance(model, str) else model.name
-        )
-        result = _by_plan(question, mode, scene, reader if could_help and mode != "graph" else None)
-    for used in readers:
-        started += used.loading_s
-        times_s = tuple(sorted({*result.frames_s, *(frame.time_s for frame in used.frames)}))
-        result = result.model_copy(update={"prompt": used.prompt, "frames_s": times_s})
-    facts = in_time_order(dict.fromkeys(result.evidence))
-    return result.model_copy(update={"evidence": facts, "seconds": time.perf_counter() - started})
+        result = _by_plan(question, mode, scene, reader)
+    return result.model_copy(
+        update={
+            "evidence": in_time_order(dict.fromkeys(result.evidence)),
+            "frames_s": tuple(sorted({*result.frames_s, *(f.time_s for f in reader.frames)})),
+            "prompt": reader.prompt,
+            "seconds": time.perf_counter() - started - reader.loading_s,
+        }
+    )
 
 
-def _by_plan(
-    question: Question, mode: Mode, scene: Scene, reader: "Callable[[], Reader] | None"
-) -> Answer:
+def _by_plan(question: Question, mode: Mode, scene: Scene, reader: Reader) -> Answer:
     plan, choices = question.plan or read_question(question.text), question.choices
     if (query := query_for(scene, plan)) is None:
         log.warning(reason := "the question names a time outside the clip or the window")
@@ -104,14 +94,10 @@ def _by_plan(
         )
     if choices:
         weighed = weigh(query, choices)
-        if reader and (mode == "hybrid" or not weighed.is_decided):
-            from sgraph.answer.modes.assisted import reweighed
-
-            return reweighed(reader(), mode, query, weighed)
+        if mode == "hybrid" or (mode == "auto" and not weighed.is_decided):
+            return reweighed(reader, mode, query, weighed)
         return best_of(choices, weighed, mode, query.plan)
     found = execute(query)
-    if reader and (mode == "hybrid" or not found.text):
-        from sgraph.answer.modes.assisted import assisted
-
-        return assisted(reader(), mode, query, found)
+    if mode == "hybrid" or (mode == "auto" and not found.text):
+        return assisted(reader, mode, query, found)
     return stated(found, mode, query.plan)

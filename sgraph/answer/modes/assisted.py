@@ -4,15 +4,14 @@ import logging
 
 import numpy as np
 
-from sgraph.answer.execution import execute, query_for
 from sgraph.answer.execution.query import Finding, Query
 from sgraph.answer.execution.support import Weighed
 from sgraph.answer.grounding.scene import Scene
-from sgraph.answer.modes.reader import CUT_OFF, Reader
+from sgraph.answer.modes.reader import Reader, is_positive
 from sgraph.answer.modes.results import best_of, chosen, stated
 from sgraph.answer.types import Answer, Basis, Mode
 from sgraph.errors import ModelError
-from sgraph.graph import Fact
+from sgraph.graph.types import named_ids
 from sgraph.language.terms import concept, words
 
 log = logging.getLogger(__name__)
@@ -20,15 +19,14 @@ log = logging.getLogger(__name__)
 # How far the model's and the matcher's log-odds count beside the graph's. Chosen on the tuning
 # half of the Charades questions.
 _MODEL_TRUST, _MATCHER_TRUST = 0.4, 0.4
-_FACTS_BESIDE_FRAMES, _FACTS_ALONE = 16, 120
+_FACTS_BESIDE_FRAMES = 16
 # A few frames can show these, but cannot count or time anything.
 _VISIBLE = ("whether", "thing", "action", "where", "attribute", "either", "other")
-_DENIALS = frozenset("unknown no none nothing never nobody".split())
 
 
 def unaided(reader: Reader, mode: Mode, scene: Scene | None) -> Answer:
     """The model alone answers: from facts, from frames, or from neither."""
-    facts = reader.read(scene, _FACTS_ALONE) if scene and mode == "prompt" else ()
+    facts = reader.read(scene) if scene and mode == "prompt" else ()
     if mode == "direct":
         reader.look(reader.question.window)
     basis: Basis = "frames" if mode == "direct" else "model"
@@ -52,7 +50,7 @@ def reweighed(reader: Reader, mode: Mode, query: Query, weighed: Weighed) -> Ans
             times_s = [glimpse.time_s for glimpse in glimpses]
         scores, basis = scores + _MODEL_TRUST * reader.choose(), "frames"
     elif reader.is_capable:
-        reader.read(query.scene, _FACTS_ALONE)
+        reader.read(query.scene)
         scores, basis = scores + reader.choose(), "model"
     weighed, shown = weighed._replace(log_odds=list(scores)), times_s[scores.argmax() :][:1]
     return best_of(choices, weighed, mode, query.plan, basis=basis, frames_s=shown)
@@ -78,12 +76,14 @@ def _by_model(reader: Reader, query: Query, found: Finding) -> Answer | None:
     reading can confirm a word, such as a role, that the graph lacks."""
     if found.unchecked or not reader.is_capable:
         return None
-    plan = None if reader.question.plan else reader.plan(query.scene)
-    if plan and (again := query_for(query.scene, plan)) and (better := execute(again)).text:
-        return stated(better, "auto", again.plan, "model")
-    if _presumes(query, found):
+    if not reader.question.plan and (planned := reader.replan(query.scene)):
+        return stated(planned[0], "auto", planned[1], "model")
+    if _presumes(query, found) or not (inferred := reader.infer(query.scene)):
         return None
-    return _if_shown(reader, query, reader.read(query.scene, _FACTS_ALONE), "model")
+    meant = query.grounded.subject.referents
+    if meant and named_ids(inferred.evidence).isdisjoint(meant):
+        return None
+    return stated(inferred, "auto", query.plan, "model")
 
 
 def _by_frames(reader: Reader, query: Query, found: Finding) -> Answer | None:
@@ -96,18 +96,12 @@ def _by_frames(reader: Reader, query: Query, found: Finding) -> Answer | None:
         return None
     reader.facts = ""
     reader.look(query.windows()[0], found.evidence)
-    return _if_shown(reader, query, found.evidence, "frames")
+    text, confidence = reader.write("if_shown" if reader.is_capable else "briefly")
+    seen = Finding(text, confidence, found.evidence)
+    return stated(seen, "auto", plan, "frames") if is_positive(text) else None
 
 
 def _presumes(query: Query, found: Finding) -> bool:
     """Asked what an absent giraffe eats, a model takes the giraffe for granted and invents."""
     is_unseen = query.grounded.subject.referents == {} and not query.grounded.is_presence
     return found.is_settled or is_unseen
-
-
-def _if_shown(reader: Reader, query: Query, facts: tuple[Fact, ...], basis: Basis) -> Answer | None:
-    """Neither a few frames nor a few facts can prove that something never happened."""
-    text, confidence = reader.write("if_shown" if reader.is_capable else "briefly")
-    if _DENIALS.issuperset(words(text)[:1]) or text.endswith(CUT_OFF):
-        return None
-    return stated(Finding(text, confidence, facts), "auto", query.plan, basis)

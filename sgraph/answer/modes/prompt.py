@@ -4,16 +4,19 @@ import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 from string import ascii_uppercase
-
-from PIL.Image import Image
+from typing import TYPE_CHECKING
 
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.types import Example, Question
-from sgraph.graph import SEEN, Statement
+from sgraph.graph import SEEN, Fact, Statement
 from sgraph.graph.occurrences import Occurrence, in_order, sure
 from sgraph.language.coverage import cover, share
 from sgraph.language.terms import terms
-from sgraph.models.protocol import Prompt
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from sgraph.models.protocol import Prompt
 
 WORDS: dict[str, str] = tomllib.loads(
     files(__package__).joinpath("prompts.toml").read_text("utf-8")
@@ -32,21 +35,19 @@ def relevant(question: Question, scene: Scene, most: int) -> list[Occurrence]:
     return sorted(found, key=lambda o: (-nearness[o.statement], -o.confidence))[:most]
 
 
-def timeline(occurrences: Sequence[Occurrence], scene: Scene) -> str:
-    """A line for each, in time order, and one for the attributes of each entity."""
+def timeline(occurrences: Sequence[Occurrence], scene: Scene) -> dict[str, tuple[Fact, ...]]:
+    """A line for the attributes of each entity, then one for each occurrence, with its facts."""
     used = {e.id: e for o in occurrences for e in (o.subject, o.object) if e}
     names = {id: id if scene.outline.labels[e.label] > 1 else e.label for id, e in used.items()}
-    lines = [
-        WORDS["entity"].format(name=names[id], attributes=", ".join(entity.attributes.values()))
-        for id, entity in used.items()
-        if entity.attributes
-    ]
+    lines: dict[str, tuple[Fact, ...]] = {}
+    for id, entity in used.items():
+        if looks := ", ".join(entity.attributes.values()):
+            lines[WORDS["entity"].format(name=names[id], attributes=looks)] = ()
     for o in in_order(occurrences):
         said = Statement(names[o.subject.id], o.predicate, names[o.object.id] if o.object else None)
-        lines.append(
-            WORDS["fact"].format(start=round(o.start_s), end=round(o.end_s), statement=said)
-        )
-    return "\n".join(line[:_LONGEST_LINE] for line in lines) or WORDS["no_facts"]
+        line = WORDS["fact"].format(start=round(o.start_s), end=round(o.end_s), statement=said)
+        lines[line] = (*lines.get(line, ()), *o.facts)
+    return {line[:_LONGEST_LINE]: facts for line, facts in lines.items()}
 
 
 def body(question: Question, facts: str, examples: Sequence[Example]) -> str:
@@ -59,7 +60,9 @@ def body(question: Question, facts: str, examples: Sequence[Example]) -> str:
     return "\n\n".join([*map(_worked, examples), "\n".join(filter(None, lines))])
 
 
-def prompt(images: Sequence[Image], *lines: str, opening: str = "") -> Prompt:
+def prompt(images: "Sequence[Image]", *lines: str, opening: str = "") -> "Prompt":
+    from sgraph.models.protocol import Prompt
+
     return Prompt((*images, "\n".join(filter(None, lines))), opening)
 
 

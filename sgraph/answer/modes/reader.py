@@ -2,44 +2,64 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import ValidationError
 
+from sgraph.answer.execution import execute, query_for
+from sgraph.answer.execution.query import Finding
 from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.modes import trial
 from sgraph.answer.modes.prompt import LETTERS, WORDS, body, prompt, relevant, timeline
 from sgraph.answer.plan import Plan
 from sgraph.answer.types import Question, Style
 from sgraph.errors import ModelError
-from sgraph.graph import Fact, Window
-from sgraph.graph.occurrences import cited
-from sgraph.models.loading import is_capable, load_model, model_name
-from sgraph.models.protocol import CHOOSE, Model, Prompt
-from sgraph.video import Frame, Sampling, Video, frames_at, sample
+from sgraph.graph import Fact, Frozen, Window
+from sgraph.language.terms import words
+from sgraph.models.loading import is_large, is_server, load_model, model_name
+
+if TYPE_CHECKING:
+    from sgraph.models.protocol import Model, Prompt
+    from sgraph.video import Frame, Video
 
 CUT_OFF = " [cut off]"
+MOST_FACTS = 120
 _EVIDENCE_FRAMES = 2
-_REPLY_TOKENS, _REASONING_TOKENS, _PLAN_TOKENS = 64, 192, 384
+_REPLY_TOKENS, _REASONING_TOKENS, _JSON_TOKENS = 64, 192, 384
 _MOST_WORDS = 80
+_DENIALS = frozenset("unknown no none nothing never nobody".split())
+
+
+class _Quoted(Frozen, extra="forbid"):
+    lines: tuple[str, ...]
+    answer: str
+
+
+def is_positive(reply: str) -> bool:
+    """Neither a few frames nor a few facts can prove that something never happened."""
+    return not (_DENIALS.issuperset(words(reply)[:1]) or reply.endswith(CUT_OFF))
 
 
 class Reader:
-    """A model that is named loads on first use. `loading_s` is how long that took."""
+    """A model that is named loads on first use, as do the libraries for pictures and video.
+    `loading_s` is how long the model took."""
 
     def __init__(
         self,
-        model: str | Model,
+        model: "str | Model",
         question: Question,
         style: Style = Style(),
-        video: Video | Callable[[], Video | None] | None = None,
+        video: "Video | Callable[[], Video | None] | None" = None,
     ) -> None:
         self._model, self.question, self._style, self._video = model, question, style, video
         self.frames: list[Frame] = []
+        self._lines: dict[str, tuple[Fact, ...]] = {}
         self.facts, self.prompt, self.loading_s = "", "", 0.0
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> "Model":
         started = time.perf_counter()
         loaded = load_model(self._model) if isinstance(self._model, str) else self._model
         self.loading_s = time.perf_counter() - started
@@ -47,22 +67,27 @@ class Reader:
 
     @cached_property
     def is_capable(self) -> bool:
+        """Whether it may write plans and answer from facts in `auto` mode."""
         name = self._model if isinstance(self._model, str) else self._model.name
+        if is_server(name):
+            return trial.passes(model_name(name), partial(Reader, self._model))
         # Settling `auto` takes seconds, so it is done only if it may pay.
-        return is_capable(name) and is_capable(model_name(name))
+        return is_large(name) and is_large(model_name(name))
 
     @cached_property
-    def video(self) -> Video | None:
+    def video(self) -> "Video | None":
         return self._video() if callable(self._video) else self._video
 
-    def read(self, scene: Scene, most: int) -> tuple[Fact, ...]:
+    def read(self, scene: Scene, most: int = MOST_FACTS) -> tuple[Fact, ...]:
         """Put facts into the prompt, and return them."""
-        found = relevant(self.question, scene, most)
-        self.facts = timeline(found, scene)
-        return cited(found)
+        self._lines = timeline(relevant(self.question, scene, most), scene)
+        self.facts = "\n".join(self._lines) or WORDS["no_facts"]
+        return tuple(fact for facts in self._lines.values() for fact in facts)
 
     def look(self, window: Window, facts: Sequence[Fact] = ()) -> None:
         """Show frames spread over the window, and some from the middle of the first facts."""
+        from sgraph.video import Sampling, frames_at, sample
+
         if (video := self.video) is None:
             return
         spans = dict.fromkeys(
@@ -77,12 +102,38 @@ class Reader:
 
     def choose(self) -> np.ndarray:
         """The log-probability of each of the question's choices."""
+        from sgraph.models.protocol import CHOOSE
+
         asked = self._prompt(CHOOSE, WORDS["choice_opening"])
         letters = LETTERS[: len(self.question.choices)]
         return np.log(np.maximum(self.model.score(asked, letters), 1e-3))
 
     def write(self, instruction: str) -> tuple[str, float]:
         return self._generate(self._prompt(WORDS[instruction]), _REPLY_TOKENS)
+
+    def infer(self, scene: Scene) -> Finding | None:
+        """An answer from the facts, if the model quotes some and every quotation is true."""
+        self.read(scene)
+        asked = self._prompt(WORDS["quoting"])
+        (reply,) = self.model.generate([asked], _JSON_TOKENS, _Quoted.model_json_schema())
+        try:
+            quoted = _Quoted.model_validate_json(reply.text)
+        except ValidationError:
+            return None
+        given = {tuple(words(line)): facts for line, facts in self._lines.items()}
+        lines = [tuple(words(line)) for line in quoted.lines]
+        facts = tuple(fact for line in lines for fact in given.get(line, ()))
+        if not (facts and given.keys() >= set(lines) and is_positive(quoted.answer)):
+            return None
+        surest = max(fact.confidence for fact in facts)
+        return Finding(quoted.answer.strip(), min(reply.confidence, surest), facts)
+
+    def replan(self, scene: Scene) -> tuple[Finding, Plan] | None:
+        """The graph's answer to the model's plan, if it has one."""
+        plan = self.plan(scene)
+        if plan and (query := query_for(scene, plan)) and (found := execute(query)).text:
+            return found, query.plan
+        return None
 
     def plan(self, scene: Scene) -> Plan | None:
         """None if the reply is no plan."""
@@ -93,14 +144,14 @@ class Reader:
             question=self.question.text,
         )
         (reply,) = self.model.generate(
-            [Prompt((self.prompt,))], _PLAN_TOKENS, Plan.model_json_schema()
+            [prompt((), self.prompt)], _JSON_TOKENS, Plan.model_json_schema()
         )
         try:
             return Plan.model_validate_json(reply.text)
         except ValidationError:
             return None
 
-    def _prompt(self, instruction: str, opening: str = "") -> Prompt:
+    def _prompt(self, instruction: str, opening: str = "") -> "Prompt":
         images = [frame.image for frame in self.frames]
         lines = [body(self.question, self.facts, self._style.examples)]
         if self._style.reason:
@@ -110,7 +161,7 @@ class Reader:
         self.prompt = str(asked)
         return asked
 
-    def _generate(self, asked: Prompt, max_tokens: int) -> tuple[str, float]:
+    def _generate(self, asked: "Prompt", max_tokens: int) -> tuple[str, float]:
         (reply,) = self.model.generate([asked], max_tokens)
         if not reply.text:
             raise ModelError(f"{self.model.name} gave an empty reply; ask again, or offer choices")
