@@ -13,4 +13,3 @@ TO '$folder/facts.parquet';
 COPY (MATCH (v:Event)-[:NEXT]->(w:Event) RETURN v.sgraph_id, w.sgraph_id) TO '$folder/next.parquet';
 COPY (MATCH (r:Rule) RETURN r.*) TO '$folder/rules.parquet';
 COPY (MATCH (c:Camera) RETURN c.*) TO '$folder/cameras.parquet';
-COPY (MATCH (m:Embedding) RETURN m.*) TO '$folder/embeddings.parquet';

@@ -9,4 +9,3 @@ COPY FACT FROM '$folder/facts.parquet';
 COPY NEXT FROM '$folder/next.parquet';
 COPY Rule FROM '$folder/rules.parquet';
 COPY Camera FROM '$folder/cameras.parquet';
-COPY Embedding FROM '$folder/embeddings.parquet';

@@ -1,6 +1,5 @@
 CREATE CONSTRAINT sgraph_rule IF NOT EXISTS FOR (r:Rule) REQUIRE r.sgraph_id IS UNIQUE;
-CREATE CONSTRAINT sgraph_embedding IF NOT EXISTS FOR (m:Embedding) REQUIRE m.sgraph_id IS UNIQUE;
-CREATE INDEX sgraph_embedding_clip IF NOT EXISTS FOR (m:Embedding) ON (m.sgraph_clip);
+CREATE INDEX sgraph_block_clip IF NOT EXISTS FOR (b:Block) ON (b.sgraph_clip);
 CREATE INDEX sgraph_event_clip IF NOT EXISTS FOR (v:Event) ON (v.sgraph_clip);
 CREATE INDEX sgraph_clip_statement IF NOT EXISTS
 FOR ()-[f:FACT]-() ON (f.sgraph_clip, f.sgraph_statement);

@@ -15,7 +15,7 @@ from sgraph.corpus.claims import Claims
 from sgraph.corpus.lookup import find_clip, listing, reference, references
 from sgraph.corpus.places import find_entities, find_event
 from sgraph.corpus.results import ClipEvent, ListedClip, Moment, Outcome, OwnRule, Progress, Route
-from sgraph.corpus.rules import keep_rules, rules_in_force, with_events
+from sgraph.corpus.rules import apply_rules, keep_rules, rules_in_force
 from sgraph.corpus.scope import EVERYTHING, Scope, with_zone
 from sgraph.errors import NotFoundError, SgraphError, UsageError
 from sgraph.events.dismissed import dismissed_facts, without_dismissed
@@ -131,6 +131,7 @@ class Corpus:
         return [ListedClip(**dict(clip), clip=names[clip.id]) for clip in scope.clips(clips)]
 
     def show(self, clip: str | Path) -> Graph:
+        """A clip's graph, without its keyframes."""
         return self._store.read(self.clip(clip).id)
 
     def timeline(
@@ -168,14 +169,14 @@ class Corpus:
     def export(self, clip: str | Path, format: str = "json") -> str:
         from sgraph.graph.exports import export_graph
 
-        graph = self.show(clip)
+        graph = self._store.read(self.clip(clip).id, keyframes=format == "json")
         # Subtitles are for a viewer. The other formats hold the data as it is stored.
         return export_graph(without_dismissed(graph) if format == "vtt" else graph, format)
 
     def export_all(self, folder: str | Path) -> int:
         """Write every clip and rule to a file, for `import_graphs`. Returns how many clips."""
         clips = self._store.clips()
-        graphs = (self._store.read(clip.id) for clip in clips)
+        graphs = (self._store.read(clip.id, keyframes=True) for clip in clips)
         transfer.write_folder(Path(folder), graphs, self._store.rules())
         return len(clips)
 
@@ -264,11 +265,7 @@ class Corpus:
         return own[kind]
 
     def _apply(self, rules: Sequence[Rule]) -> None:
-        stored = (self._store.read(clip.id) for clip in self._store.clips())
-        pairs = ((graph, with_events(graph, rules)) for graph in stored)
-        transfer.write_in_batches(
-            self._store, (new for old, new in pairs if new.events != old.events)
-        )
+        apply_rules(self._store, (clip.id for clip in self._store.clips()), rules)
 
     def why(self, clip: str | Path, event: str | None = None, *, limit: int = 5) -> Explanation:
         """What preceded an event, named by id or kind. By default, the clip's first event."""

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from sgraph.cluster.driver import Cluster
 from sgraph.corpus.lookup import qualified, reference
 from sgraph.corpus.results import Outcome, Progress
-from sgraph.corpus.rules import keep_rules, rules_in_force, succeeding, with_events
+from sgraph.corpus.rules import apply_rules, keep_rules, rules_in_force, succeeding, with_events
 from sgraph.errors import FormatError, ModelError, UsageError, VideoError
 from sgraph.events.rules import Rule
 from sgraph.extract.pipeline import extract
@@ -206,7 +206,7 @@ def _refresh(store: Store, source: _Source, request: Request) -> Clip | None:
         store.update(clip)
         _retire_others(store, source)
     if request.rules:
-        store.write([with_events(store.read(clip.id), request.rules)])
+        apply_rules(store, [clip.id], request.rules)
     return clip
 
 

@@ -12,6 +12,8 @@ from sgraph.store.verdicts import carry_verdicts
 
 log = logging.getLogger(__name__)
 
+_CLIPS_AT_ONCE = 200
+
 
 def rules_in_force(store: Store) -> tuple[Rule, ...]:
     """The shipped rules and the store's own, which replace shipped ones of their kind."""
@@ -31,6 +33,16 @@ def adopt_rules(store: Store, texts: Mapping[str, str]) -> None:
         if kept[kind] != texts[kind]:
             log.warning("The store has another rule for %s already, and keeps it", kind)
     store.save_rules({kind: text for kind, text in texts.items() if kind not in kept})
+
+
+def apply_rules(store: Store, clip_ids: Iterable[str], rules: Sequence[Rule]) -> None:
+    """Clips whose events stay the same are not written, and keep nobody waiting."""
+    graphs = map(store.read, clip_ids)
+    changed = [g.clip.id for g in graphs if with_events(g, rules).events != g.events]
+    for start in range(0, len(changed), _CLIPS_AT_ONCE):
+        store.revise_events(
+            changed[start : start + _CLIPS_AT_ONCE], lambda g: with_events(g, rules)
+        )
 
 
 def with_events(graph: Graph, rules: Sequence[Rule]) -> Graph:

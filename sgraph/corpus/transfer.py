@@ -30,6 +30,7 @@ def import_files(store: Store, paths: Sequence[Path]) -> list[Outcome]:
     adopt_rules(store, {rule.kind: rule.text for rule in read_rules(files)})
     rules = rules_in_force(store)
     names = {clip.id: clip.name for clip in store.clips()}
+    in_store = set(names)
     owners: dict[str, str] = {}
     read: list[tuple[Path, str, str | None, tuple[str, ...]]] = []
 
@@ -42,6 +43,8 @@ def import_files(store: Store, paths: Sequence[Path]) -> list[Outcome]:
                 read.append((path, "", str(error), ()))
                 continue
             stored = store.events(clip_id=graph.clip.id) if graph.clip.id in names else []
+            if graph.clip.id in in_store and not graph.keyframes:
+                graph = _with_stored_keyframes(graph, store)
             names[graph.clip.id] = graph.clip.name
             notes = (*_notes(given, graph), *_left_out([event for _, event in stored], graph))
             read.append((path, graph.clip.id, None, notes))
@@ -72,7 +75,7 @@ def copy_clips(source: Store, target: Store, clips: Sequence[Clip]) -> None:
 
     def graphs() -> Iterator[Graph]:
         for clip in clips:
-            graph = _with_free_event_ids(source.read(clip.id), target, owners)
+            graph = _with_free_event_ids(source.read(clip.id, keyframes=True), target, owners)
             if clip.id in by_hand:
                 old = target.read(clip.id)
                 mine = (e for e in old.events if not is_from_rule(e, clip.id))
@@ -82,6 +85,16 @@ def copy_clips(source: Store, target: Store, clips: Sequence[Clip]) -> None:
             yield with_events(graph, rules) if rules else graph
 
     write_in_batches(target, graphs())
+
+
+def _with_stored_keyframes(graph: Graph, store: Store) -> Graph:
+    """What `show` prints has no keyframes, and importing an edit of it must not erase them."""
+    if not (stored := store.keyframes(graph.clip.id)):
+        return graph
+    find = Counterparts(store.read(graph.clip.id), graph).find
+    moved = ((k, k.entity and find(k.entity, k.time_s)) for k in stored)
+    kept = (k.model_copy(update={"entity": new}) for k, new in moved if new or not k.entity)
+    return graph.model_copy(update={"keyframes": tuple(kept)})
 
 
 def _is_in(event: Event, graph: Graph) -> bool:
@@ -111,7 +124,8 @@ def write_in_batches(store: Store, graphs: Iterable[Graph]) -> None:
     batch, size = [], 0
     for graph in graphs:
         batch.append(graph)
-        size += 10 + len(graph.facts) + sum(1 + len(e.boxes) // 10 for e in graph.entities)
+        size += 10 + len(graph.facts) + len(graph.keyframes)
+        size += sum(1 + len(e.boxes) // 10 for e in graph.entities)
         if size >= _FACTS_AT_ONCE:
             store.write(batch)
             batch, size = [], 0

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from sgraph.errors import FormatError
-from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, named_ids
+from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, Keyframe, named_ids
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,7 @@ _PARTS: dict[str, type[BaseModel]] = {
     "facts": Fact,
     "events": Event,
     "evidence": Fact,
+    "keyframes": Keyframe,
 }
 # What other tools call our optional fields.
 _OTHER_NAMES = {
@@ -33,14 +34,15 @@ _OTHER_NAMES = {
 
 
 def graph_text(graph: Graph) -> str:
-    """One entity, fact or event a line, which is easy to edit and far smaller than indented."""
+    """One item a line, which is easy to edit and far smaller than indented."""
 
     def listed(name: str) -> str:
         items = ",".join(f"\n  {item.model_dump_json()}" for item in getattr(graph, name))
         return f' "{name}": [{items}]'
 
     head = f'{{"format": {graph.format}', f' "clip": {graph.clip.model_dump_json()}'
-    return ",\n".join([*head, *map(listed, ("entities", "facts", "events"))]) + "}\n"
+    parts = ["entities", "facts", "events", *["keyframes"] * bool(graph.keyframes)]
+    return ",\n".join([*head, *map(listed, parts)]) + "}\n"
 
 
 def parse_graph(data: bytes, source: str) -> Graph:
@@ -66,6 +68,12 @@ def parse_graph(data: bytes, source: str) -> Graph:
         if unknown := named_ids((), [event]) - ids:
             raise FormatError(
                 f"{source}: events[{index}] names {min(unknown)!r}; add it to entities"
+            )
+    for index, keyframe in enumerate(graph.keyframes):
+        if keyframe.entity and keyframe.entity not in ids:
+            raise FormatError(
+                f"{source}: keyframes[{index}] names {keyframe.entity!r}; add it to entities, "
+                "or remove its keyframes"
             )
     if len({event.id for event in graph.events}) < len(graph.events):
         raise FormatError(f"{source}: two events have one id; give each its own")

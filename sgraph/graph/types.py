@@ -114,9 +114,15 @@ class Keyframe(Frozen, ser_json_bytes="base64", val_json_bytes="base64"):
     time_s: Seconds
     end_s: Seconds
     entity: Text | None = None
-    embedding: bytes
+    embedding: Annotated[bytes, Field(min_length=1)]
     """One signed byte for each dimension. Only its direction counts."""
     caption: Text | None = None
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end_s < self.time_s:
+            raise ValueError(f"end_s {self.end_s:g} is before time_s {self.time_s:g}")
+        return self
 
 
 class Clip(Frozen):

@@ -29,7 +29,7 @@ class Counterparts:
 
     def moved(self, event: Event) -> Event:
         """An old event in the new graph's ids, less what it says of entities that are gone."""
-        found = {old: self._find(old, event.start_s) for old in named_ids((), [event])}
+        found = {old: self.find(old, event.start_s) for old in named_ids((), [event])}
         ids: dict[str | None, str] = {old: new for old, new in found.items() if new}
         evidence = (
             fact.model_copy(update={"subject": ids[fact.subject], "object": ids.get(fact.object)})
@@ -39,7 +39,7 @@ class Counterparts:
         participants = tuple(ids[old] for old in event.participants if old in ids)
         return event.model_copy(update={"participants": participants, "evidence": tuple(evidence)})
 
-    def _find(self, entity_id: str, time_s: float) -> str | None:
+    def find(self, entity_id: str, time_s: float) -> str | None:
         old, namesake = self._old.get(entity_id), self._new.get(entity_id)
         if old is None or old == namesake:
             return namesake.id if namesake else None

@@ -1,11 +1,12 @@
 """The store's logic, written once for both databases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 
 from sgraph.errors import NotFoundError, StoreError, UsageError
+from sgraph.graph.keyframes import KeyframeBlock
 from sgraph.graph.outline import Outline, in_word_order
 from sgraph.graph.types import (
     WHOLE,
@@ -14,6 +15,7 @@ from sgraph.graph.types import (
     Event,
     Fact,
     Graph,
+    Keyframe,
     Statement,
     Verdict,
     Window,
@@ -32,6 +34,7 @@ MAX_HOPS = 20
 MAX_QUERY_TIME_S = 86_400
 # Ladybug compares every row with each item of a list, so a longer one is applied here instead.
 _SHORT_LIST = 32
+_CLIPS_AT_ONCE = 250
 
 
 class CypherStore:
@@ -95,22 +98,42 @@ class CypherStore:
 
         self._engine.write(work)
 
-    def read(self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True) -> Graph:
-        def work(run: Run) -> tuple[Clip, list[Row], list[Row], list[Event]]:
-            return (
-                _clip(run, clip_id),
-                run("entities_with_boxes" if boxes else "entities", clip=clip_id),
-                run("facts", clip=clip_id, **_bounds(window)),
-                _events(run, clip_id, window),
-            )
+    def revise_events(self, clip_ids: Sequence[str], revise: Callable[[Graph], Graph]) -> None:
+        def work(run: Run) -> None:
+            for clip_id in sorted(clip_ids):
+                _lock(run, clip_id)
+                graph = with_sourced_evidence(revise(_graph(run, clip_id, WHOLE, boxes=True)))
+                run("delete_events", clip=clip_id)
+                _check_event_ids(run, [event.id for event in graph.events])
+                for query, rows in records.event_rows(graph).items():
+                    run_rows(run, query, rows)
 
-        clip, entities, facts, events = self._engine.read_clip(clip_id, work)
-        return Graph(
-            clip=clip,
-            entities=_entities(entities),
-            facts=tuple(map(records.to_fact, _in_position(facts))),
-            events=tuple(events),
+        if clip_ids:
+            self._engine.write(work)
+
+    def read(
+        self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True, keyframes: bool = False
+    ) -> Graph:
+        def work(run: Run) -> Graph:
+            graph = _graph(run, clip_id, window, boxes)
+            if keyframes:
+                return graph.model_copy(update={"keyframes": _keyframes(run, clip_id, window)})
+            return graph
+
+        return self._engine.read_clip(clip_id, work)
+
+    def keyframes(self, clip_id: str, window: Window = WHOLE) -> tuple[Keyframe, ...]:
+        return self._engine.read_clip(
+            clip_id, lambda run: _keyframes(run, _clip(run, clip_id).id, window)
         )
+
+    def keyframe_blocks(self, clip_ids: Sequence[str] | None = None) -> Iterator[KeyframeBlock]:
+        if clip_ids is None:
+            clip_ids = [clip_id for (clip_id,) in self._engine.read(lambda run: run("clip_ids"))]
+        ordered = sorted(set(clip_ids))
+        for start in range(0, len(ordered), _CLIPS_AT_ONCE):
+            some = ordered[start : start + _CLIPS_AT_ONCE]
+            yield from self._engine.read(partial(_keyframe_blocks, clip_ids=some, window=WHOLE))
 
     def outline(self, clip_id: str) -> Outline:
         def work(run: Run) -> Outline:
@@ -294,6 +317,31 @@ def _lock(run: Run, clip_id: str) -> None:
     _clip(run, clip_id)
 
 
+def _graph(run: Run, clip_id: str, window: Window, boxes: bool) -> Graph:
+    return Graph(
+        clip=_clip(run, clip_id),
+        entities=_entities(run("entities_with_boxes" if boxes else "entities", clip=clip_id)),
+        facts=tuple(
+            map(records.to_fact, _in_position(run("facts", clip=clip_id, **_bounds(window))))
+        ),
+        events=tuple(_events(run, clip_id, window)),
+    )
+
+
+def _keyframe_blocks(run: Run, clip_ids: list[str], window: Window) -> list[KeyframeBlock]:
+    rows = run("blocks", clips=clip_ids, kind="keyframes", **_bounds(window))
+    return [KeyframeBlock(row[0], *row[2:]) for row in sorted(rows, key=lambda row: row[:2])]
+
+
+def _keyframes(run: Run, clip_id: str, window: Window) -> tuple[Keyframe, ...]:
+    return tuple(
+        keyframe
+        for block in _keyframe_blocks(run, [clip_id], window)
+        for keyframe in block.keyframes()
+        if keyframe.time_s <= window.end_s and keyframe.end_s >= window.start_s
+    )
+
+
 def _events(run: Run, clip_id: str, window: Window) -> list[Event]:
     rows = run("events_in_window", clip=clip_id, **_bounds(window))
     return [records.to_event(*row) for row in _in_position(rows)]
@@ -325,6 +373,7 @@ def _facts_about(
 def _clear(run: Run, clip_id: str) -> None:
     run("delete_events", clip=clip_id)
     run("delete_entities", clip=clip_id)
+    run("delete_blocks", clip=clip_id)
 
 
 def _check_event_ids(run: Run, event_ids: list[str]) -> None:

@@ -68,6 +68,13 @@ def check_format(found: int, place: object) -> None:
         )
 
 
+def unreleased_format(place: object) -> StoreError:
+    return StoreError(
+        f"the store at {place} lacks a part of format {FORMAT}, as those of development versions "
+        "do; run `sgraph export --all` with the version that made it, and import into a new store"
+    )
+
+
 def too_slow(timeout_s: float) -> StoreError:
     return StoreError(
         f"the query hit the time limit of {timeout_s:g} s; narrow it or raise the limit"

@@ -19,6 +19,7 @@ class StoreFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
         self.database = self.path / "graph.lbdb"
+        self.blocks = self.path / "blocks.sqlite"
         self.scratch = self.path / "sgraph.scratch"
         self._format = self.path / "sgraph.format"
         self._revision = self.path / "sgraph.revision"

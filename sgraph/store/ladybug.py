@@ -8,20 +8,24 @@ as long as nobody has written.
 import logging
 import os
 import shutil
+import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sgraph import folders
 from sgraph.errors import StoreError
-from sgraph.store.engine import FORMAT, Run, T
+from sgraph.store.engine import FORMAT, Run, T, unreleased_format
 from sgraph.store.folder import StoreFolder
+from sgraph.store.ladybug_blocks import BlockFile
 from sgraph.store.ladybug_file import LadybugFile
 from sgraph.store.ladybug_query import query_apart
 from sgraph.store.protocol import Rows
 
 logger = logging.getLogger(__name__)
+
+_FAULTS = (OSError, RuntimeError, sqlite3.Error)
 
 
 class Ladybug:
@@ -38,29 +42,35 @@ class Ladybug:
             self._close_reader()
 
     def read(self, work: Callable[[Run], T]) -> T:
-        with self._threads, self._explained(), self._reading() as reader:
-            return work(reader.run)
+        with (
+            self._threads,
+            self._explained(),
+            self._reading() as reader,
+            closing(BlockFile(self._folder.blocks, reader.run)) as blocks,
+        ):
+            return work(blocks.run)
 
     def read_clip(self, clip_id: str, work: Callable[[Run], T]) -> T:
         return self.read(work)
 
     def write(self, work: Callable[[Run], T]) -> T:
-        with self._threads, self._explained(), self._writing() as writer:
-            return writer.transact(work)
+        with self._written(work) as (result, _, blocks), suppress(*_FAULTS):
+            blocks.sweep()  # The write is safe by now, and a later one sweeps again.
+        return result
 
     def erase(self, work: Callable[[Run], None]) -> None:
         # Ladybug only marks rows as deleted, so their text goes when the file is replaced.
-        with self._threads, self._explained(), self._writing() as writer:
-            writer.transact(work)
+        with self._written(work) as (_, writer, blocks):
             try:
+                blocks.sweep()
                 with self._replacement() as path:
                     writer.copy_to(path)
                     writer.close()
-            except (OSError, RuntimeError) as error:
+            except _FAULTS as error:
                 logger.warning(
                     "the clip is removed, but traces of it stay in %s until a later removal "
-                    "can rewrite that file: %s",
-                    self._folder.database,
+                    "can rewrite its files: %s",
+                    self._folder.path,
                     error,
                 )
 
@@ -70,6 +80,23 @@ class Ladybug:
             return query_apart(None, cypher, max_rows, timeout_s)
         with self._explained(), self._folder.locked(writing=False):
             return query_apart(self._folder.database, cypher, max_rows, timeout_s)
+
+    @contextmanager
+    def _written(self, work: Callable[[Run], T]) -> Iterator[tuple[T, LadybugFile, BlockFile]]:
+        """Commits the work, and keeps the lock for what follows."""
+        with (
+            self._threads,
+            self._explained(),
+            self._writing() as writer,
+            closing(BlockFile(self._folder.blocks, writer.run)) as blocks,
+        ):
+
+            def blocks_first(_: Run) -> T:
+                result = work(blocks.run)
+                blocks.commit()
+                return result
+
+            yield writer.transact(blocks_first), writer, blocks
 
     @contextmanager
     def _reading(self) -> Iterator[LadybugFile]:
@@ -144,7 +171,9 @@ class Ladybug:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, RuntimeError) as error:
+        except _FAULTS as error:
+            if str(error).startswith("Binder exception"):
+                raise unreleased_format(self._folder.path) from error
             raise StoreError(
                 f"cannot use the store at {self._folder.path}: {' '.join(str(error).split())}; "
                 "check the disk's free space and the folder's permissions, or restore a backup"

@@ -21,6 +21,7 @@ from sgraph.store.engine import (
     query_text,
     script,
     too_slow,
+    unreleased_format,
 )
 from sgraph.store.protocol import Rows
 from sgraph.store.upgrade import upgrade_clips
@@ -116,7 +117,10 @@ class Neo4j:
         # Not retried, so that a dead server is reported at once.
         with self._session(neo4j.READ_ACCESS) as session:
             found: int = max(session.run(query_text("neo4j", "format")).value(), default=0)
+            indexes = session.run(query_text("neo4j", "indexes")).value()
         check_format(found, self._url)
+        if found == FORMAT and "sgraph_block_clip" not in indexes:
+            raise unreleased_format(self._url)
         return found
 
     @contextmanager

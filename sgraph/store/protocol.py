@@ -1,13 +1,14 @@
 """What every store does."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from pydantic import JsonValue
 
 from sgraph.errors import SgraphError
+from sgraph.graph.keyframes import KeyframeBlock
 from sgraph.graph.outline import Outline
-from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Statement, Verdict, Window
+from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Keyframe, Statement, Verdict, Window
 
 Expected = Verdict | Literal["any"] | None
 """The verdict that a reviewer last saw on an event, or "any" to judge it whatever it is now."""
@@ -41,8 +42,19 @@ class Store(Protocol):
     def update(self, clip: Clip) -> None:
         """Change a clip's own properties, and nothing in its graph."""
 
-    def read(self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True) -> Graph:
-        """All of a clip's entities, with the facts and events that overlap the window."""
+    def revise_events(self, clip_ids: Sequence[str], revise: Callable[[Graph], Graph]) -> None:
+        """Replace each clip's events with those that `revise` gives its graph as it is by then."""
+
+    def read(
+        self, clip_id: str, window: Window = WHOLE, *, boxes: bool = True, keyframes: bool = False
+    ) -> Graph:
+        """All of a clip's entities, with the facts, events and keyframes that overlap a window."""
+
+    def keyframes(self, clip_id: str, window: Window = WHOLE) -> tuple[Keyframe, ...]:
+        """Those that overlap the window, in the graph's order."""
+
+    def keyframe_blocks(self, clip_ids: Sequence[str] | None = None) -> Iterator[KeyframeBlock]:
+        """All keyframes of the corpus or some clips, by clip id. They are fetched as needed."""
 
     def outline(self, clip_id: str) -> Outline:
         """Kept with the clip, so it takes no longer for more facts or entities."""

@@ -13,8 +13,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from sgraph.graph.keyframes import KeyframeBlock, in_blocks
 from sgraph.graph.outline import outline_of
-from sgraph.graph.types import Clip, Entity, Event, Fact, Graph, Statement, Verdict, statement
+from sgraph.graph.types import (
+    Clip,
+    Entity,
+    Event,
+    Fact,
+    Graph,
+    Keyframe,
+    Statement,
+    Verdict,
+    statement,
+)
 from sgraph.store.engine import Row
 
 Properties = dict[str, Any]
@@ -105,6 +116,29 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
             }
             for position, fact in enumerate(graph.facts)
         ],
+        "add_blocks": keyframe_rows(clip_id, graph.keyframes),
+    } | event_rows(graph)
+
+
+def keyframe_rows(clip_id: str, keyframes: Iterable[Keyframe]) -> list[Properties]:
+    return [
+        {
+            "clip": clip_id,
+            "kind": "keyframes",
+            "position": position,
+            "start_s": min(keyframe.time_s for keyframe in own),
+            "end_s": max(keyframe.end_s for keyframe in own),
+            "size": (block := KeyframeBlock.of(clip_id, own)).size,
+            "details": block.details,
+            "data": block.embeddings,
+        }
+        for position, own in enumerate(in_blocks(keyframes))
+    ]
+
+
+def event_rows(graph: Graph) -> dict[str, list[Properties]]:
+    clip_id, known = graph.clip.id, graph.labels()
+    return {
         "add_events": [
             {
                 "clip": clip_id,
@@ -122,10 +156,10 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
             for position, event in enumerate(graph.events)
         ],
         "add_participants": [
-            {"event": digest(event.id), "entity": keys[entity_id]}
+            {"event": digest(event.id), "entity": digest(clip_id, entity_id)}
             for event in graph.events
             for entity_id in dict.fromkeys(event.participants)
-            if entity_id in keys
+            if entity_id in known
         ],
         "link_events": links(graph.events),
     }

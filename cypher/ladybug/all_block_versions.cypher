@@ -1,0 +1,2 @@
+MATCH (c:Clip)
+RETURN c.sgraph_id, c.sgraph_blocks

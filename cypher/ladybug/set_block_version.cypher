@@ -1,0 +1,3 @@
+UNWIND $clips AS clip
+MATCH (c:Clip {sgraph_id: clip})
+SET c.sgraph_blocks = $version

@@ -1,0 +1,2 @@
+MATCH (b:Block {sgraph_clip: $clip})
+DETACH DELETE b
