@@ -66,7 +66,7 @@ def truth(folder, name):
 
 
 def tracked(looks, labels):
-    entities, _ = gathered(FactFinder(WHOLE, 1.0).settle(looks))
+    entities, *_ = gathered(FactFinder(WHOLE, 1.0).settle(looks))
     return [entity.boxes for entity in entities if entity.label in labels]
 
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any, NoReturn, Self
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from sgraph.cluster.connection import check_address, connected
 from sgraph.cluster.worker import Job, Plan, Watched
@@ -94,7 +94,8 @@ class _Results:
     """Watched parts, in the driver's cache: a killed driver resumes, and `remove` erases them."""
 
     def __init__(self, plan: Plan) -> None:
-        self._form = TypeAdapter(Watched)
+        config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+        self._form = TypeAdapter(Watched, config=config)
         self._made_by = "watched", plan.described, PROMPTS, self._form.json_schema()
         # Parts with an unusable reply serve this run alone, so that the next one asks again.
         self._faulty: dict[tuple[str, Window], Watched] = {}
@@ -106,14 +107,14 @@ class _Results:
         if (clip_id, part) in self._faulty:
             return self._faulty[clip_id, part]
         with suppress(KeyError):
-            return self._form.validate_python(self._through(clip_id, part, absent))
+            return self._form.validate_json(self._through(clip_id, part, absent))
         return None
 
     def put(self, clip_id: str, part: Window, watched: Watched) -> None:
         if any(look.fault for look in watched.looks):
             self._faulty[clip_id, part] = watched
         else:
-            self._through(clip_id, part, lambda _: [watched])
+            self._through(clip_id, part, lambda _: [self._form.dump_json(watched).decode()])
 
     def _through(self, clip_id: str, part: Window, work: Any) -> Any:
         return OutputCache(clip_id).through([part], lambda _: (self._made_by, part), work)[0]

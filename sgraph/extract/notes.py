@@ -28,7 +28,8 @@ def checked(looks: Iterable[Look], model: str, video: str) -> Iterator[Look]:
         if look.fault:
             faults[look.fault] += 1
         else:
-            usable += any(seen.detection is None or seen.observations for seen in look.sightings)
+            asked_of = (seen for seen in look.sightings if not seen.is_carried)
+            usable += any(seen.detection is None or seen.observations for seen in asked_of)
         if not usable and faults.total() >= _HOPELESS_FRAMES:
             break
         yield look

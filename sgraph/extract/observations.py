@@ -34,6 +34,10 @@ class Sighting(NamedTuple):
     embedding: bytes | None = None
     """Of the crop or the whole frame, as a keyframe stores it."""
     caption: str | None = None
+    is_verbatim: bool = False
+    """Whether each observation stands for its frame as it is, however unsure or fleeting."""
+    is_carried: bool = False
+    """Whether the model was not asked, and any words of its own are from an earlier view."""
 
 
 class Look(NamedTuple):

@@ -15,6 +15,7 @@ from sgraph.extract.describe.generation import TripleSource
 from sgraph.extract.describe.interpreting import Interpreter
 from sgraph.extract.describe.probing import ProbeDescriber
 from sgraph.extract.describe.stage import Describer
+from sgraph.extract.evidence import judge_by
 from sgraph.extract.facts.stage import FactFinder, Settled, gathered
 from sgraph.extract.notes import brief, checked
 from sgraph.extract.observations import Look
@@ -90,9 +91,9 @@ def extract(
         merged = heapq.merge(*steps, key=lambda step: step.until_s)
         if (first := next(merged, None)) is None:
             raise VideoError(f"{video.path.name} has no frame that can be decoded")
-        entities, facts = gathered(chain([first], merged))
+        entities, facts, keyframes = gathered(chain([first], merged))
     clip = _clip(video, clip_id, described, brief([*video.notes, *gaps, *notes]))
-    graph = Graph(clip=clip, entities=entities, facts=facts)
+    graph = Graph(clip=clip, entities=entities, facts=facts, keyframes=keyframes)
     events = find_events(graph, load_rules() if rules is None else rules)
     return graph.model_copy(update={"events": events})
 
@@ -104,10 +105,14 @@ def source_for(settings: Settings) -> Source:
         return TripleSource(described["extractor"], model, namer)
     describer: Describer
     if isinstance(model, Prober):
-        describer = ProbeDescriber(model, Interpreter(namer, vocabulary, profile_for(model.name)))
+        describer = ProbeDescriber(
+            model, Interpreter(namer, vocabulary, judge_by(profile_for(model.name)))
+        )
     else:
         # A profile describes a model's probes, and says nothing of its forms.
-        describer = FormDescriber(model, Interpreter(namer, vocabulary, profile_for(None)))
+        describer = FormDescriber(
+            model, Interpreter(namer, vocabulary, judge_by(profile_for(None)))
+        )
     return TrackedSource(load_detector(described["detector"]), describer)
 
 

@@ -22,7 +22,7 @@ def sighting(index, *said, traits=()):
 
 
 def build(looks, end_s, lead_s=math.inf):
-    return gathered(FactFinder(Window(0, end_s), 1.0, lead_s).settle(looks))
+    return gathered(FactFinder(Window(0, end_s), 1.0, lead_s).settle(looks))[:2]
 
 
 def spans(frames, predicate, times_s=None, **options):

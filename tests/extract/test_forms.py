@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from embedded import no_second_source  # noqa: F401
 from footage import write_video
 from PIL import Image
 from scenes import seen
@@ -70,7 +71,8 @@ def filled(body):
     text = text_of(body)
     if "response_format" not in body:
         return completion("Something is there.")
-    return completion(json.dumps(SUBJECT if "posture" in text else SCENE), prompt_tokens=len(text))
+    form = json.dumps(SUBJECT if "posture" in text else SCENE)
+    return completion({form: 0.8}, prompt_tokens=len(text))
 
 
 @pytest.fixture
@@ -81,7 +83,7 @@ def server():
 
 
 @pytest.fixture
-def extract(tmp_path, server, monkeypatch):
+def extract(tmp_path, server, monkeypatch, no_second_source):  # noqa: F811
     path = write_video(tmp_path / "street.mp4", [street(n / FPS) for n in range(4 * FPS)], FPS)
 
     def run(detector=None, **settings):
@@ -105,7 +107,9 @@ def test_by_default_a_server_gets_tracks_and_collisions(extract):
         ("reading", "book_1"),
     }
     assert ("road_1", "wet", None) in said
-    assert [fact.confidence for fact in graph.facts if fact.subject == "tree_1"] == [0.5]
+    assert [fact.confidence for fact in graph.facts if fact.subject == "tree_1"] == [
+        pytest.approx(0.8, abs=0.01)
+    ]
     (person,) = (entity for entity in graph.entities if entity.label == "person")
     assert person.boxes and person.attributes == {"clothing": "a green coat"}
 
@@ -120,7 +124,7 @@ def test_by_default_a_server_gets_tracks_and_collisions(extract):
 )
 def test_a_posture_in_the_models_own_words_wins_over_its_form(extract, server, sentence, expected):
     server.script = [
-        lambda body: filled(body) if "response_format" in body else completion(sentence)
+        lambda body: filled(body) if "response_format" in body else completion({sentence: 0.8})
     ]
     posed = (fact for fact in extract().facts if fact.predicate.split()[0] in POSTURES)
     assert {f"{f.predicate} {f.object or ''}".strip() for f in posed} - {

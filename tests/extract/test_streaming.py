@@ -62,7 +62,7 @@ def test_each_look_is_due_once_and_no_chunk_spans_a_cut(steps):
 @pytest.mark.parametrize("step_s", [3, 16.3, 60])
 def test_chunks_give_the_graph_of_one_pass(step_s):
     looks, span = until(210, visits()), Window(0, 210)
-    entities, facts = gathered(FactFinder(span, 1.0, 0.5, step_s=step_s).settle(looks))
+    entities, facts, _ = gathered(FactFinder(span, 1.0, 0.5, step_s=step_s).settle(looks))
     whole = gathered(FactFinder(span, 1.0, 0.5, step_s=math.inf).settle(looks))
     assert sorted(entities, key=lambda e: e.id) == sorted(whole[0], key=lambda e: e.id)
     assert facts == whole[1]

@@ -1,6 +1,5 @@
 """Describing by forms: a model that takes no packed probes writes a sentence, and then JSON."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -8,9 +7,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from sgraph.extract.cache import OutputCache
-from sgraph.extract.describe.interpreting import Interpreter, Replies
+from sgraph.extract.describe.descriptions import Replies
+from sgraph.extract.describe.interpreting import Interpreter
 from sgraph.extract.describe.prompts import PROMPTS
 from sgraph.extract.describe.replies import fault_of, read
+from sgraph.extract.describe.scenes import clauses
 from sgraph.extract.describe.views import View
 from sgraph.extract.observations import Look
 from sgraph.graph import POSTURES
@@ -22,7 +23,6 @@ from sgraph.models.protocol import Completion, Model, Prompt, Reply
 # The longest reply that the forms allow has about 400 characters.
 _FORM_TOKENS = 256
 _SENTENCE_TOKENS = 40
-_CLAUSE_END = re.compile(r"[,.;:\n]| and | while ")
 
 _Words = Annotated[str, Field(max_length=30)]
 
@@ -41,9 +41,8 @@ class _Subject(BaseModel, extra="forbid"):
         share = sentence.confidence if stated else confidence
         # A reply's doubt is mostly about its wording, so what is left goes to no other posture.
         postures = [Completion(posture, share), Completion("", 1 - share)]
-        supports = [
-            Completion(support, share) if support else Completion(self.resting_on, confidence)
-        ]
+        on, sure = (support, share) if support else (self.resting_on, confidence)
+        supports = [Completion(on, sure), Completion("", 1 - sure)]
         said = {"doing": self.doing}
         if view.label in kinds.PEOPLE:
             said |= {"holding": self.holding, "clothing": self.clothing, "holds": "Yes"}
@@ -65,7 +64,8 @@ class _Scene(BaseModel, extra="forbid"):
             # The probabilities of two ways to say one thing would be added up.
             distinct = {thing.name: text for text in texts if (thing := namer.thing(text))}
             replies[key] = [Completion(text, confidence) for text in distinct.values()]
-        return replies | {"main": [], "surface": [Completion("wet", confidence * self.wet_ground)]}
+        replies["surface"] = [Completion("wet", confidence * self.wet_ground)]
+        return replies | {"caption": [Completion(sentence.text, sentence.confidence)]}
 
 
 @dataclass(frozen=True)
@@ -74,14 +74,16 @@ class FormDescriber:
     interpreter: Interpreter
     batch_size: int = 8
 
-    def describe(self, views: Sequence[View], cache: OutputCache) -> list[Look]:
+    def describe(
+        self, views: Sequence[View], cache: OutputCache
+    ) -> list[tuple[Look, Replies | None]]:
         subjects = iter(self._ask([view for view in views if view.label], _Subject, cache))
         scenes = iter(self._ask([view for view in views if not view.label], _Scene, cache))
         return [next(subjects if view.label else scenes) for view in views]
 
     def _ask(
         self, views: list[View], form: type[_Subject | _Scene], cache: OutputCache
-    ) -> list[Look]:
+    ) -> list[tuple[Look, Replies | None]]:
         schema = form.model_json_schema()
 
         def ask(new: list[View]) -> list[tuple[Reply, Reply]]:
@@ -106,10 +108,9 @@ class FormDescriber:
         for view, output in zip(views, outputs, strict=True):
             sentence, reply = (Reply(*part) for part in output)
             look, filled = read(reply, form, view.frame.time_s, "the answers")
-            if filled:
-                replies = filled.replies(view, sentence, reply.confidence, self.interpreter.namer)
-                look = look._replace(sightings=(self.interpreter.sighting(view, replies),))
-            looks.append(look)
+            namer = self.interpreter.namer
+            replies = filled.replies(view, sentence, reply.confidence, namer) if filled else None
+            looks.append((look, replies))
         return looks
 
     def _texts(self, view: View) -> tuple[str, str]:
@@ -125,8 +126,7 @@ class FormDescriber:
 
 def _stated_posture(sentence: str, namer: Namer) -> tuple[str, str | None] | None:
     """The first posture that a sentence names, with what it is on."""
-    for clause in _CLAUSE_END.split(sentence):
-        words = clause.split()
+    for words in clauses(sentence):
         for start, word in enumerate(words):
             if (verb := namer.action(word)) and verb.predicate in POSTURES:
                 predicate, thing = namer.action(" ".join(words[start:])) or verb

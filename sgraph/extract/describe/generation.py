@@ -87,7 +87,9 @@ class TripleSource:
         found = [o for triple in listed.triples for o in self._observe(triple, listing.confidence)]
         cut = f"the description at {clock_time(time_s)} was cut off at {DESCRIPTION_TOKENS} tokens"
         notes = (*look.notes, cut) if description.cut_off else look.notes
-        return look._replace(sightings=(Sighting(None, tuple(found)),), notes=notes)
+        return look._replace(
+            sightings=(Sighting(None, tuple(found), is_verbatim=True),), notes=notes
+        )
 
     def _observe(self, triple: _Triple, confidence: float) -> Iterator[Observation]:
         subject = self.namer.thing(triple.subject)

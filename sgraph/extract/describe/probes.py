@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
-from sgraph.extract.describe import things
+from sgraph.extract.describe.picture import shipped
 from sgraph.extract.describe.prompts import PROMPTS
 from sgraph.graph import Detection
 from sgraph.language import kinds
@@ -19,11 +20,11 @@ _OPENABLE = frozenset({"refrigerator", "oven", "microwave", "laptop", "suitcase"
 _SURE = 0.9
 
 
-def of_subject(label: str, with_clothing: bool, vocabulary: Vocabulary) -> dict[str, Probe]:
+def of_subject(label: str, vocabulary: Vocabulary) -> dict[str, Probe]:
     probes = _group("subject", label)
     if label in kinds.PEOPLE:
-        probes |= _group("person") | (_group("looks") if with_clothing else {})
-        probes["held_word"] = replace(probes["holding"], words=tuple(things.held_words()))
+        probes |= _group("person")
+        probes["held_word"] = replace(probes["holding"], words=_held_words())
     action = _group("own", label)["action"]
     if own := synonyms((*vocabulary.actions, *vocabulary.relations)):
         probes["own_action"] = replace(action, options=_with_rivals(own, names().actions))
@@ -36,6 +37,7 @@ def of_subject(label: str, with_clothing: bool, vocabulary: Vocabulary) -> dict[
 def of_scene(detections: Sequence[Detection], vocabulary: Vocabulary) -> dict[str, Probe]:
     # With no stop at a comma, "a small, dim kitchen" reaches its noun.
     probes = {name: replace(probe, stops=_STOPS) for name, probe in _group("scene").items()}
+    probes["caption"] = replace(probes["caption"], stops=())
     for thing in ["door", *sorted({d.label for d in detections if d.score >= _SURE} & _OPENABLE)]:
         probes |= {f"{state}:{thing}": probe for state, probe in _group("state", thing).items()}
     if own := synonyms(vocabulary.objects):
@@ -43,6 +45,19 @@ def of_scene(detections: Sequence[Detection], vocabulary: Vocabulary) -> dict[st
             _group("own")["object"], options=_with_rivals(own, names().objects)
         )
     return probes
+
+
+@cache
+def _held_words() -> tuple[str, ...]:
+    """Each one-word way to say a thing that can be held. A wrong plural is no token. No liquid,
+    since "water" and "coffee" begin the names of vessels."""
+    portable = (
+        name
+        for name in shipped("thing")
+        if name not in names().fixed and names().kinds.get(name) not in ("person", "liquid")
+    )
+    ways = [way for name in portable for way in names().objects[name] if " " not in way]
+    return tuple(way + ending for ending in ("s", "es", "") for way in ways)
 
 
 def _with_rivals(own: Synonyms, shipped: Iterable[str]) -> tuple[str, ...]:

@@ -1,13 +1,19 @@
-"""Putting views of tracks and scenes to a model, a batch at a time."""
+"""Embedding views of tracks and scenes, and putting those that have changed to a model."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from sgraph.extract.cache import OutputCache
-from sgraph.extract.describe.views import View, ViewChooser
+from sgraph.extract.describe.descriptions import Description, Descriptions, Replies
+from sgraph.extract.describe.interpreting import Interpreter
+from sgraph.extract.describe.views import Cropper, View
 from sgraph.extract.observations import Look
+from sgraph.models.vision.matcher import MATCHER, load_pictures
+from sgraph.models.vision.packing import packed
 from sgraph.video import Frame
 
+Item = TypeVar("Item")
 _MOST_WAITING = 256
 
 
@@ -15,30 +21,80 @@ class Describer(Protocol):
     @property
     def batch_size(self) -> int: ...
 
-    def describe(self, views: Sequence[View], cache: OutputCache) -> list[Look]:
-        """For each view, a look that holds only its sighting, or a fault, and any notes."""
+    @property
+    def interpreter(self) -> Interpreter: ...
+
+    def describe(
+        self, views: Sequence[View], cache: OutputCache
+    ) -> list[tuple[Look, Replies | None]]:
+        """For each view, a look with any fault and notes, and the replies if they are usable."""
+
+
+class _Viewed(NamedTuple):
+    view: View
+    description: Description | None
+    is_new: bool
 
 
 def described(
     tracked: Iterable[tuple[Frame, Look]], describer: Describer, cache: OutputCache, thrifty: bool
 ) -> Iterator[Look]:
-    chooser = ViewChooser(thrifty)
-    waiting: list[tuple[Look, list[View]]] = []
+    descriptions = Descriptions(thrifty)
 
-    def flushed() -> Iterator[Look]:
-        replies = iter(describer.describe([v for _, views in waiting for v in views], cache))
-        for look, views in waiting:
-            own = [next(replies) for _ in views]
-            yield look._replace(
-                sightings=sum((reply.sightings for reply in own), look.sightings),
-                notes=sum((reply.notes for reply in own), look.notes),
-                fault=next((reply.fault for reply in own if reply.fault), None),
+    def matched(look: Look, views: list[View]) -> tuple[Look, list[_Viewed]]:
+        descriptions.forget(look)
+        return look, [
+            _Viewed(view, *descriptions.of(view) if view.is_described else (None, False))
+            for view in views
+        ]
+
+    viewed = (matched(*pair) for pair in _embedded(tracked, cache, thrifty))
+    for batch in _batches(viewed, lambda one: one.is_new, describer.batch_size):
+        new = [one.view for _, own in batch for one in own if one.is_new]
+        answers = iter(describer.describe(new, cache))
+        for look, own in batch:
+            for view, description, is_new in own:
+                if description and is_new:
+                    said, description.replies = next(answers)
+                    description.is_usable = not said.fault
+                    look = look._replace(
+                        notes=look.notes + said.notes, fault=look.fault or said.fault
+                    )
+                seen = describer.interpreter.sighting(view, description, is_new)
+                look = look._replace(sightings=(*look.sightings, seen))
+            yield look
+
+
+def _embedded(
+    tracked: Iterable[tuple[Frame, Look]], cache: OutputCache, thrifty: bool
+) -> Iterator[tuple[Look, list[View]]]:
+    cropper, pictures = Cropper(thrifty), load_pictures()
+    cropped = ((look, cropper.views(frame, look)) for frame, look in tracked)
+    for batch in _batches(cropped, bool, pictures.batch_size):
+        texts = iter(
+            cache.through(
+                [view for _, views in batch for view in views],
+                lambda view: [MATCHER, view.frame.time_s, view.region],
+                lambda new: [
+                    b64encode(packed(vector)).decode()
+                    for vector in pictures.embed([view.crop() for view in new])
+                ],
             )
-        waiting.clear()
+        )
+        for look, views in batch:
+            yield look, [view._replace(embedding=b64decode(next(texts))) for view in views]
 
-    for frame, look in tracked:
-        waiting.append((look, chooser.views(frame, look) if look.is_keyframe else []))
-        count = sum(len(views) for _, views in waiting)
-        if not count or count >= describer.batch_size or len(waiting) >= _MOST_WAITING:
-            yield from flushed()
-    yield from flushed()
+
+def _batches(
+    looks: Iterable[tuple[Look, list[Item]]], is_work: Callable[[Item], bool], size: int
+) -> Iterator[list[tuple[Look, list[Item]]]]:
+    """A look waits only while some work waits for its batch to fill."""
+    batch, work = [], 0
+    for look, items in looks:
+        batch.append((look, items))
+        work += sum(map(is_work, items))
+        if not work or work >= size or len(batch) >= _MOST_WAITING:
+            yield batch
+            batch, work = [], 0
+    if batch:
+        yield batch

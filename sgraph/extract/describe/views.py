@@ -1,28 +1,30 @@
-"""Which tracks and scenes the model is shown. Each view costs about half a second on a CPU."""
+"""Crops of tracks and of the whole scene, each with its image embedding."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from PIL.Image import Image
 
-from sgraph.extract.boxes import overlap
+from sgraph.extract import boxes
 from sgraph.extract.observations import Look
 from sgraph.graph import Detection
 from sgraph.language import kinds
 from sgraph.video import Frame
 
-# Below this share of the frame's shorter side a crop is too blurred, and boxes alone must do.
+# Below this share of the frame's shorter side a crop is too blurred for the language model.
 _LEAST_SIDE = 0.15
 _MOST_SUBJECTS = 3
 _LEAST_SCORE = 0.6
-_MARGIN = 1.25
-# Places and furniture change slowly. But a picture that has come to rest may stay so for hours.
-_SCENE_S, _SETTLED_SCENE_S = 8.0, 3.0
-# Someone whose box has hardly moved for a while is looked at in every other frame.
-_UNMOVED, _FRESH_S, _EARLIER_S = 0.8, 1.5, 4.0
+_MARGIN, _THING_MARGIN = 1.25, 1.1
+_SCENE_S = 1.8
+# A body's size is judged from its boxes in this many keyframes.
+_RECENT = 4
+# Any other track is embedded once, when it has this many pixels a side and has been seen twice.
+_LEAST_THING_PX = 20
+_MOST_THINGS = 2
 
 Region = tuple[float, float, float, float]
 
@@ -31,9 +33,14 @@ class View(NamedTuple):
     frame: Frame
     detections: tuple[Detection, ...]
     detection: int | None
-    """The subject's, or None for the whole scene."""
+    """None for the whole scene."""
     region: Region
-    with_clothing: bool = False
+    track: int | None = None
+    is_described: bool = True
+    """False for a thing that the language model is never asked about."""
+    earlier: tuple[tuple[float, Detection], ...] = ()
+    """The times and boxes of the subject's last few views."""
+    embedding: bytes = b""
 
     @property
     def label(self) -> str | None:
@@ -45,34 +52,72 @@ class View(NamedTuple):
         left, top, right, bottom = (round(edge * side) for edge, side in edges)
         return image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
 
+    def shape(self) -> dict[str, float]:
+        """What the subject's boxes say of its posture."""
+        assert self.detection is not None
+        times_s, found = zip(
+            *self.earlier, (self.frame.time_s, self.detections[self.detection]), strict=True
+        )
+        pixels = np.array([d[2:] for d in found]) * (self.frame.image.size * 2)
+        widths, heights = boxes.sides(pixels).T
+        speed = 0.0
+        if self.earlier:
+            shift = boxes.length(boxes.agreed(pixels[-1] - pixels[-2])) / boxes.size(pixels[-1])
+            speed = min(float(shift) / (times_s[-1] - times_s[-2]), 1)
+        flat, low = math.log(widths[-1] / heights[-1]), math.log(heights.max() / heights[-1])
+        return {"flat": flat, "low": low, "speed": speed}
 
-class ViewChooser:
-    """Unless it is `thrifty`, no subject is passed over: the user chose the frames."""
+
+class Cropper:
+    """Is shown every look of a part in order."""
 
     def __init__(self, thrifty: bool) -> None:
-        self._thrifty = thrifty
-        self._viewed: deque[tuple[float, int | None, Detection]] = deque(maxlen=2 * _MOST_SUBJECTS)
-        self._scene_s = -math.inf
+        """Unless it is `thrifty`, the user chose the frames, and each gets a view of the scene."""
+        self._scene_every_s, self._scene_s = _SCENE_S * thrifty, -math.inf
+        self._earlier: dict[int, deque[tuple[float, Detection]]] = defaultdict(
+            lambda: deque(maxlen=_RECENT)
+        )
+        self._seen: set[int] = set()
 
     def views(self, frame: Frame, look: Look) -> list[View]:
-        settled = self._thrifty and not frame.moving
-        every_s = _SETTLED_SCENE_S if settled or look.opens_shot else _SCENE_S
-        with_scene = frame.time_s - self._scene_s >= every_s
-        may_skip = self._thrifty and not (with_scene or settled)
-        recent = [viewed for viewed in self._viewed if frame.time_s - viewed[0] < _EARLIER_S]
+        for ended in look.ended:
+            self._earlier.pop(ended, None)
+            self._seen.discard(ended)
+        tracked = {i: track for i, track in enumerate(look.tracks) if track is not None}
+        seen_before, self._seen = self._seen, self._seen | set(tracked.values())
+        if not look.is_keyframe:
+            return []
+        image, found = frame.image, look.detections
+        largest = sorted(tracked, key=lambda index: -math.prod(size(found[index], image)))
+        subjects = [i for i in largest if _is_subject(found[i], image)][:_MOST_SUBJECTS]
+        things = [
+            index
+            for index in largest
+            if index not in subjects
+            and tracked[index] in seen_before
+            and tracked[index] not in self._earlier
+            and min(size(found[index], image)) >= _LEAST_THING_PX
+        ]
         views = []
-        for index in _subjects(look, frame.image):
-            subject, track = look.detections[index], look.tracks[index]
-            same = [(time_s, d) for time_s, number, d in recent if number == track]
-            is_fresh = bool(same) and frame.time_s - same[-1][0] < _FRESH_S
-            unmoved = all(_overlap(subject, d) >= _UNMOVED for _, d in same[-2:])
-            if not (may_skip and is_fresh and unmoved):
-                region = _around(subject, frame.image, [d for _, d in same])
-                views.append(View(frame, look.detections, index, region, with_scene))
-                self._viewed.append((frame.time_s, track, subject))
-        if with_scene:
+        for index in subjects + things[:_MOST_THINGS]:
+            earlier = tuple(self._earlier[tracked[index]])
+            region = (
+                _around(found[index], image, [d for _, d in earlier])
+                if index in subjects
+                else _padded(found[index])
+            )
+            views.append(
+                View(frame, found, index, region, tracked[index], index in subjects, earlier)
+            )
+            self._earlier[tracked[index]].append((frame.time_s, found[index]))
+        # A picture that has come to rest may stay so for hours.
+        if (
+            look.opens_shot
+            or not frame.moving
+            or frame.time_s - self._scene_s >= self._scene_every_s
+        ):
             self._scene_s = frame.time_s
-            views.append(View(frame, look.detections, None, (0.0, 0.0, 1.0, 1.0)))
+            views.append(View(frame, found, None, (0.0, 0.0, 1.0, 1.0)))
         return views
 
 
@@ -82,22 +127,19 @@ def size(detection: Detection, image: Image) -> tuple[float, float]:
     return (right - left) * image.width, (bottom - top) * image.height
 
 
-def _subjects(look: Look, image: Image) -> list[int]:
-    """The largest few people and animals that are tracked."""
-    detections = look.detections
-    subjects = [
-        index
-        for index, d in enumerate(detections)
-        if d.label in kinds.PEOPLE | kinds.ANIMALS
-        and look.tracks[index] is not None
-        and d.score >= _LEAST_SCORE
-        and max(size(d, image)) >= _LEAST_SIDE * min(image.size)
-    ]
-    return sorted(subjects, key=lambda i: -math.prod(size(detections[i], image)))[:_MOST_SUBJECTS]
+def _is_subject(detection: Detection, image: Image) -> bool:
+    return (
+        detection.label in kinds.PEOPLE | kinds.ANIMALS
+        and detection.score >= _LEAST_SCORE
+        and max(size(detection, image)) >= _LEAST_SIDE * min(image.size)
+    )
 
 
-def _overlap(one: Detection, other: Detection) -> float:
-    return float(overlap(np.array(one[2:]), np.array(other[2:])))
+def _padded(detection: Detection) -> Region:
+    box = np.array(detection[2:])
+    reach = boxes.sides(box) * (_THING_MARGIN - 1) / 2
+    left, top, right, bottom = np.clip(box + np.append(-reach, reach), 0, 1).tolist()
+    return left, top, right, bottom
 
 
 def _around(detection: Detection, image: Image, earlier: Sequence[Detection]) -> Region:

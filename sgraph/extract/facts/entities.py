@@ -13,7 +13,7 @@ from sgraph.extract.track.identity import Numbering, Tracks
 from sgraph.graph import Box, Entity, Window
 
 # An attribute must average this much over the frames that offered one.
-_SURE_TRAIT = 0.3
+_SURE_TRAIT = 0.5
 _UNMOVED = 0.6
 
 

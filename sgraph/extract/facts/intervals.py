@@ -5,19 +5,23 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from sgraph.extract.boxes import Floats
 from sgraph.extract.facts.entities import Entities
-from sgraph.extract.observations import Look, Observation
-from sgraph.extract.smoothing import LEAST, Run, cells, clusters, runs, states
-from sgraph.graph import POSTURES, Fact, Window
+from sgraph.extract.observations import Look, Observation, Sighting
+from sgraph.extract.smoothing import cells, clusters, states
+from sgraph.graph import POSTURES, SEEN, Fact, Window
 
-_EXCLUSIVE = (POSTURES, ("open", "closed"))
+_STATES = ("open", "closed")
 _SUPPORTS = ("sitting on", "lying on")
 # Someone whom the detector misses for this many keyframes has not left.
 _MISSED = 3
+# What one keyframe alone says is flicker, unless the picture stayed so. A long stillness is still
+# only one opinion.
+_FLICKER_S, _LONGEST_S = 1.0, 3.0
+# Nobody gets from the bed to the floor without moving.
+_UNMOVED_FLICKER_S = 8.0
 
 _Key = tuple[str | None, str, str | None]
-_Seen = dict[int, list[Observation]]
-"""By the number of the keyframe."""
 
 
 def described_facts(
@@ -26,35 +30,34 @@ def described_facts(
     looks = [look for look in looks if look.is_keyframe]
     spans = cells([look.time_s for look in looks], *span, lead_s)
     facts: list[Fact] = []
-    by_viewer: dict[str | None, _Seen] = defaultdict(dict)
+    by_viewer: dict[str | None, dict[int, Sighting]] = defaultdict(dict)
     for index, look in enumerate(looks):
         for sighting in look.sightings:
             viewer = entities.tracked(look, sighting.detection)
-            if sighting.detection is None or (viewer and sighting.observations):
-                untimed = by_viewer[viewer].setdefault(index, [])
-                for one in sighting.observations:
-                    if one.end_s is None:
-                        untimed.append(one)
-                    else:
-                        facts.append(_fact(one, Window(look.time_s, one.end_s), viewer, entities))
-    for viewer, seen in by_viewer.items():
+            # The check of a track's label is not a description of it.
+            said = [o for o in sighting.observations if o.subject or o.predicate != "present"]
+            if sighting.detection is None or (viewer and said):
+                untimed = tuple(one for one in said if one.end_s is None)
+                by_viewer[viewer][index] = sighting._replace(observations=untimed)
+                facts += [
+                    _fact(one, Window(look.time_s, one.end_s), viewer, entities)
+                    for one in said
+                    if one.end_s is not None
+                ]
+    # The scene comes last, since a crop says better what one person does.
+    for viewer in sorted(by_viewer, key=lambda viewer: viewer is None):
+        seen, said_of_crops = by_viewer[viewer], {_key(f) for f in facts if viewer is None}
         for stay in clusters(seen, len(looks) if viewer is None else _MISSED):
             # Each frame stands until the next in which this viewer was examined.
-            last = _last_in_view(viewer, stay[-1], looks, entities)
-            ends = [spans[i].start_s for i in stay[1:]] + [spans[last].end_s]
+            ends = [spans[i].start_s for i in stay[1:]] + [spans[stay[-1] if viewer else -1].end_s]
             own = [Window(spans[i].start_s, end_s) for i, end_s in zip(stay, ends, strict=True)]
-            facts += _facts(viewer, [seen[i] for i in stay], own, entities)
+            found = _facts(viewer, [seen[i] for i in stay], own, entities)
+            facts += [fact for fact in found if _key(fact) not in said_of_crops]
     return facts
 
 
-def _last_in_view(viewer: str | None, index: int, looks: Sequence[Look], entities: Entities) -> int:
-    """The model passes over someone who has not moved, so they may outlast its last look."""
-    if viewer is None:
-        return len(looks) - 1
-    later = looks[index + 1 : index + 2]
-    return index + any(
-        entities.tracked(look, i) == viewer for look in later for i in range(len(look.detections))
-    )
+def _key(fact: Fact) -> _Key:
+    return fact.subject, fact.predicate, fact.object
 
 
 def _fact(seen: Observation, window: Window, viewer: str | None, entities: Entities) -> Fact:
@@ -71,62 +74,53 @@ def _fact(seen: Observation, window: Window, viewer: str | None, entities: Entit
 
 
 def _facts(
-    viewer: str | None, frames: list[list[Observation]], spans: list[Window], entities: Entities
+    viewer: str | None, frames: list[Sighting], spans: list[Window], entities: Entities
 ) -> Iterator[Fact]:
     series: dict[_Key, dict[int, Observation]] = defaultdict(dict)
-    for index, observations in enumerate(frames):
-        for seen in sorted(observations, key=lambda o: o.confidence):
+    for index, frame in enumerate(frames):
+        for seen in sorted(frame.observations, key=lambda o: o.confidence):
             series[seen[:3]][index] = seen
-
-    def fact(key: _Key, run: Run) -> Fact:
-        window = Window(spans[run.first].start_s, spans[run.last].end_s)
-        within = [series[key][i] for i in range(run.first, run.last + 1) if i in series[key]]
-        phrase = max(within, key=lambda o: o.confidence).phrase if within else ""
-        return _fact(Observation(*key, run.confidence, phrase), window, viewer, entities)
-
-    posture_at: dict[tuple[str | None, int], str] = {}
+    is_verbatim = frames[0].is_verbatim
+    lengths_s = np.clip([span.end_s - span.start_s for span in spans], _FLICKER_S, _LONGEST_S)
     groups: dict[tuple[str | None, object], list[_Key]] = defaultdict(list)
     # Postures go first, since "sitting on the bed" holds only while the posture is sitting.
     for key in sorted(series, key=lambda key: key[1] not in POSTURES):
-        groups[key[0], _rivalry(key)].append(key)
+        groups[key[0], key if is_verbatim else _rivalry(key)].append(key)
+    posture_at: dict[tuple[str | None, int], tuple[str, float]] = {}
     for (subject, rivalry), keys in groups.items():
-        values = [{i: seen.confidence for i, seen in series[key].items()} for key in keys]
-        if rivalry == keys[0]:
-            found = [(keys[0], run) for run in runs(values[0], spans)]
-        else:
-            # Nobody gets from the bed to the floor without moving.
-            pinned = (
-                entities.unmoved(viewer, spans)
-                if viewer and rivalry in _SUPPORTS
-                else [False] * len(spans)
-            )
-            found = [(keys[state], run) for state, run in _exclusive_runs(values, spans, pinned)]
-        for key, run in found:
-            verb, indices = key[1].split()[0], range(run.first, run.last + 1)
-            if rivalry == POSTURES:
-                posture_at |= {(subject, index): verb for index in indices}
-            agree = [
-                i
-                for i in indices
-                if verb not in POSTURES or posture_at.get((subject, i), verb) == verb
-            ]
-            for part in clusters(agree, 0) if agree and run.confidence >= LEAST else ():
-                yield fact(key, Run(part[0], part[-1], run.confidence))
+        shares = np.zeros((len(spans), len(keys)))
+        for column, key in enumerate(keys):
+            shares[list(series[key]), column] = [seen.confidence for seen in series[key].values()]
+        flicker_s: float | Floats = _FLICKER_S
+        if viewer and rivalry in _SUPPORTS:
+            flicker_s = np.where(entities.unmoved(viewer, spans), _UNMOVED_FLICKER_S, _FLICKER_S)
+        # Everyone has some posture, and whoever sits is on something.
+        none = np.zeros(len(spans)) if rivalry in (POSTURES, *_SUPPORTS) else 1 - shares.max(axis=1)
+        options = np.column_stack([shares, none])
+        if is_verbatim:
+            options, flicker_s = np.column_stack([shares > 0, shares == 0]), 0
+        for column, run in states(options, lengths_s, flicker_s):
+            if column == len(keys):
+                continue
+            key, verb = keys[column], keys[column][1].split()[0]
+            posed = {i: posture_at.get((subject, i), (verb, 1.0)) for i in range(len(spans))[run]}
+            agree = [i for i in posed if verb not in POSTURES or posed[i][0] == verb]
+            for part in clusters(agree, 0) if agree else ():
+                confidence = float(np.average(shares[part, column], weights=lengths_s[part]))
+                if rivalry == POSTURES:
+                    posture_at |= {(subject, index): (verb, confidence) for index in part}
+                elif rivalry in _SUPPORTS:
+                    confidence *= posed[part[0]][1]
+                if confidence >= SEEN or is_verbatim:
+                    within = (series[key][i] for i in part if i in series[key])
+                    phrase = max(within, key=lambda o: o.confidence).phrase
+                    window = Window(spans[part[0]].start_s, spans[part[-1]].end_s)
+                    yield _fact(Observation(*key, confidence, phrase), window, viewer, entities)
 
 
 def _rivalry(key: _Key) -> object:
     """Of a subject's facts with the same rivalry, one holds at a time."""
     _, predicate, target = key
     if target is None:
-        return next((group for group in _EXCLUSIVE if predicate in group), key)
+        return next((group for group in (POSTURES, _STATES) if predicate in group), key)
     return predicate if predicate in _SUPPORTS else key
-
-
-def _exclusive_runs(
-    values: list[dict[int, float]], spans: list[Window], pinned: list[bool]
-) -> Iterator[tuple[int, Run]]:
-    for stay in clusters(set().union(*values), 1):
-        first, stop = stay[0], stay[-1] + 1
-        shares = np.array([[own.get(index, 0) for own in values] for index in range(first, stop)])
-        for state, run in states(shares, spans[first:stop], pinned[first:stop]):
-            yield state, Run(first + run.first, first + run.last, run.confidence)

@@ -6,18 +6,22 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sgraph.extract.chunks import Chunk, chunks
+from sgraph.extract.evidence import Judge, judge_by
 from sgraph.extract.facts.entities import Entities
 from sgraph.extract.facts.falls import descent_facts
 from sgraph.extract.facts.geometry import geometry_facts
 from sgraph.extract.facts.intervals import described_facts
+from sgraph.extract.facts.keyframes import keyframes
+from sgraph.extract.facts.labels import Labels
 from sgraph.extract.facts.ongoing import Ongoing
 from sgraph.extract.facts.transitions import footing, transitions
 from sgraph.extract.observations import Look
 from sgraph.extract.smoothing import cells
 from sgraph.extract.track.identity import Identities, Numbering, Tracks
 from sgraph.extract.track.tracker import Tracker
-from sgraph.graph import Entity, Fact, Window, in_time_order
+from sgraph.graph import Entity, Fact, Keyframe, Window, in_time_order
 from sgraph.graph.types import named_ids
+from sgraph.models.profiles import profile_for
 
 
 class Settled(NamedTuple):
@@ -29,6 +33,7 @@ class Settled(NamedTuple):
     facts: list[Fact]
     ongoing: list[Fact]
     """Facts that may yet grow longer. Each comes again, in the end among `facts`."""
+    keyframes: list[Keyframe]
 
     def given_by(self, source: str) -> "Settled":
         def stamped(facts: list[Fact]) -> list[Fact]:
@@ -48,6 +53,7 @@ class FactFinder:
     margin_s: float = 20.0
     """Longer than anything that one fact depends on: a slow descent takes 11 s."""
     new_id: Numbering = field(default_factory=Numbering)
+    judge: Judge = field(default_factory=lambda: judge_by(profile_for(None)))
 
     def settle(self, looks: Iterable[Look]) -> Iterator[Settled]:
         """Looks are tracked afresh, so that tracks take in closer looks and run across parts."""
@@ -55,18 +61,20 @@ class FactFinder:
         for chunk in chunks(map(Tracker().update, looks), self.step_s, self.margin_s):
             if chunk.opens_shot:
                 identities = Identities(lambda label: self.new_id(self.rename(label)))
-                entities, ongoing = Entities(self.new_id, self.rename), Ongoing()
+                entities, ongoing, labels = Entities(self.new_id, self.rename), Ongoing(), Labels()
             due = Window(since_s, self._end_s(chunk))
             span = Window(
                 due.start_s if chunk.opens_shot else chunk.looks[0].time_s,
                 due.end_s if chunk.closes_shot else chunk.looks[-1].time_s,
             )
-            entities.show(tracks := identities.resolve(chunk))
-            found = self._facts(tracks, entities, span)
+            tracks = labels.believed(identities.resolve(chunk), identities.may_return())
+            entities.show(tracks)
+            found = [*self._facts(tracks, entities, span), *self._presence(tracks, labels, span)]
             ended = ongoing.advance(found, due, identities.may_return(), chunk.closes_shot)
             unended = ongoing.facts()
-            named = entities.settle(chunk.due, named_ids([*ended, *unended]))
-            yield Settled(due.end_s, named, ended, unended)
+            kept = list(keyframes(chunk, tracks, span.end_s))[::-1]
+            wanted = named_ids([*ended, *unended]) | {k.entity for k in kept if k.entity}
+            yield Settled(due.end_s, entities.settle(chunk.due, wanted), ended, unended, kept)
             since_s = due.end_s
 
     def _end_s(self, chunk: Chunk) -> float:
@@ -77,18 +85,19 @@ class FactFinder:
 
     def _facts(self, tracks: Tracks, entities: Entities, span: Window) -> list[Fact]:
         boxed = [_within(fact, span) for fact in geometry_facts(tracks, span.end_s, self.aspect)]
-        boxed += self._presence(tracks, span)
         # Where boxes and the model both say a thing, the boxes time it better.
         said = {(fact.subject, fact.predicate, fact.object) for fact in boxed}
+        said |= {(entity.id, "present", None) for entity in tracks.entities}
         seen = [
             fact
             for fact in described_facts(tracks.looks, entities, span, self.lead_s)
             if (fact.subject, fact.predicate, fact.object) not in said
         ]
-        facts = [*seen, *transitions(seen), *footing(seen, entities.labels), *boxed]
+        changes = transitions(seen, entities.labels, self.judge)
+        facts = [*seen, *changes, *footing(seen, entities.labels), *boxed]
         return [*facts, *dict.fromkeys(descent_facts(facts, entities.labels, tracks, self.aspect))]
 
-    def _presence(self, tracks: Tracks, span: Window) -> list[Fact]:
+    def _presence(self, tracks: Tracks, labels: Labels, span: Window) -> list[Fact]:
         times_s = [look.time_s for look in tracks.looks]
         cell_at = dict(zip(times_s, cells(times_s, *span, self.lead_s), strict=True))
         return [
@@ -97,25 +106,29 @@ class FactFinder:
                 predicate="present",
                 start_s=cell_at[entity.boxes[0].time_s].start_s,
                 end_s=cell_at[entity.boxes[-1].time_s].end_s,
-                confidence=tracks.confidences[entity.id],
+                confidence=labels.confidences.get(entity.id, tracks.confidences[entity.id]),
             )
             for entity in tracks.entities
         ]
 
 
-def gathered(steps: Iterable[Settled]) -> tuple[tuple[Entity, ...], tuple[Fact, ...]]:
-    """All of a finite footage's entities and facts."""
+def gathered(
+    steps: Iterable[Settled],
+) -> tuple[tuple[Entity, ...], tuple[Fact, ...], tuple[Keyframe, ...]]:
+    """All of a finite footage's entities, facts and keyframes."""
     pieces: dict[str, list[Entity]] = {}
     facts: list[Fact] = []
+    kept: list[Keyframe] = []
     for step in steps:
         facts += step.facts
+        kept += step.keyframes
         for entity in step.entities:
             pieces.setdefault(entity.id, []).append(entity)
     entities = (
         own[-1].model_copy(update={"boxes": tuple(box for piece in own for box in piece.boxes)})
         for own in pieces.values()
     )
-    return tuple(entities), in_time_order(facts)
+    return tuple(entities), in_time_order(facts), tuple(kept)
 
 
 def _within(fact: Fact, span: Window) -> Fact:

@@ -4,15 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from sgraph.extract.smoothing import LEAST
-from sgraph.graph import POSTURES, Fact
+from sgraph.extract.evidence import Candidate, Judge, log_odds
+from sgraph.graph import POSTURES, Fact, Window, statement
 
 _HALF_ACTION_S = 0.5
 # The state must have been visibly absent for this long, or it was only out of sight.
 _CLEAR_S = 0.9
 _IN_VIEW_S = 0.4
-# A state that begins is as often a thing coming into view as a thing being taken.
-_TRUST = 0.6
 _TRANSITIONS = {
     ("sitting", "standing"): "standing up",
     ("sitting", "walking"): "standing up",
@@ -23,12 +21,21 @@ _TRANSITIONS = {
 }
 
 
-def transitions(facts: Sequence[Fact]) -> list[Fact]:
+def transitions(facts: Sequence[Fact], labels: dict[str, str], judge: Judge) -> Iterator[Fact]:
+    """A state that begins is as often a thing coming into view as a thing being taken."""
     by_subject: dict[str, list[Fact]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: fact.start_s):
         by_subject[fact.subject].append(fact)
-    found = (c for own in by_subject.values() for c in (*_handling(own), *_changes(own)))
-    return [change for change in found if change.confidence >= LEAST]
+    for own in by_subject.values():
+        for kind, found in (("handling", _handling(own)), ("change", _changes(own))):
+            for fact in found:
+                evidence, window = (
+                    {"given": log_odds(fact.confidence)},
+                    Window(fact.start_s, fact.end_s),
+                )
+                confidence = judge(Candidate(kind, evidence, statement(fact, labels), window))
+                if confidence >= 0.5:
+                    yield fact.model_copy(update={"confidence": round(confidence, 3)})
 
 
 def footing(facts: Sequence[Fact], labels: Mapping[str, str]) -> list[Fact]:
@@ -98,5 +105,5 @@ def _action(
         object=state.object,
         start_s=round(max(time_s - _HALF_ACTION_S, min(bounds[0].start_s, time_s)), 3),
         end_s=round(min(time_s + _HALF_ACTION_S, max(bounds[-1].end_s, time_s)), 3),
-        confidence=round(confidence * _TRUST, 3),
+        confidence=confidence,
     )

@@ -52,7 +52,9 @@ def complete(
                 shares[index] = 0
             for rank, (token, piece, share) in enumerate(zip(tokens, pieces, shares, strict=True)):
                 likely = branch.probability * share >= _LEAST_BRANCH / (1 if rank else 2)
-                if (likely or (rank == 0 and not phrase)) and not _ends(phrase, piece, probe):
+                # A lone branch is followed to its end, however long and so however unlikely.
+                needed = rank == 0 and (not phrase or probe.branches == 1)
+                if (likely or needed) and not _ends(phrase, piece, probe):
                     grown[branch.stem].append(
                         branch._replace(
                             tokens=(*branch.tokens, token), probability=branch.probability * share

@@ -1,58 +1,36 @@
-"""How far each model's replies can be trusted. The numbers are the files in this folder."""
+"""How far each kind of evidence can be trusted. The weights are the files in this folder."""
 
+import math
 import tomllib
+from collections.abc import Mapping
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-from pydantic import RootModel
-
 from sgraph.graph import Frozen
 
 _FOLDER = Path(__file__).parent
-
-
-class Curve(RootModel[tuple[tuple[float, float], ...]]):
-    """Points from a model's probability to a confidence, joined by straight lines."""
-
-    def __call__(self, probability: float) -> float:
-        given, mapped = np.array(self.root).T
-        return float(np.interp(probability, given, mapped))
+BIAS = "bias"
 
 
 class Profile(Frozen, extra="forbid"):
-    """`default.toml` says what each number means."""
+    """A logistic model for each kind of statement. `default.toml` says what the names mean."""
 
     models: tuple[str, ...] = ()
-    noun: Curve
-    phrase: Curve
-    holds: Curve
-    least_litter: float
-    least_wet: float
-    least_scenery: float
-    least_own_share: float
-    least_among_options: float
-    state_margin: float
-    flat_odds: float
-    neutral_backing: float
-    matcher_weight: float
-    prior_weight: float
-    held_odds: float
-    near_odds: float
-    priors: dict[str, float]
+    weights: dict[str, dict[str, float]]
+
+    def confidence(self, kind: str, evidence: Mapping[str, float]) -> float:
+        weights = self.weights[kind]
+        total = sum(weights.get(name, 0) * value for name, value in {BIAS: 1, **evidence}.items())
+        return (1 + math.tanh(total / 2)) / 2
 
 
 @cache
 def profile_for(model: str | None) -> Profile:
-    """The first whose `models` match the name, or plain defaults."""
-    default = _read(_FOLDER / "default.toml")
-    for table in map(_read, sorted(_FOLDER.glob("*.toml"))):
-        profile = Profile.model_validate(default | table)
-        if model and any(fnmatch(model.lower(), pattern) for pattern in profile.models):
-            return profile
-    return Profile.model_validate(default)
-
-
-def _read(path: Path) -> dict[str, object]:
-    return tomllib.loads(path.read_text("utf-8"))
+    """The plain defaults, overlaid with each file whose `models` match the name."""
+    weights: dict[str, dict[str, float]] = {}
+    for path in sorted(_FOLDER.glob("*.toml")):
+        profile = Profile.model_validate(tomllib.loads(path.read_text("utf-8")))
+        if any(fnmatch((model or "").lower(), pattern) for pattern in profile.models):
+            weights |= profile.weights
+    return Profile(weights=weights)

@@ -1,23 +1,23 @@
-"""Which of some texts a picture shows, by SigLIP. It errs in other ways than the chat model."""
+"""Images and phrases in one space, by SigLIP. It errs in other ways than the chat model."""
 
 import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL.Image import Image
-from scipy.special import softmax
 
 from sgraph.models.embedder import Vectors
 from sgraph.models.hub import fetch
 from sgraph.models.loading import load_network
 from sgraph.models.memory import Batches
-from sgraph.models.protocol import Completion
 from sgraph.models.weights import read_weights
 
 MATCHER = "google/siglip-base-patch16-224"
-_CAPTION = "a photo of a {}."
+PHRASES = Path(__file__).with_name("phrases.npz")
+"""The vectors of the phrases that every ingest needs, from scripts/phrase_vectors.py."""
 _CAPTIONS_AT_ONCE = 16
 _loading = threading.RLock()
 
@@ -29,7 +29,8 @@ class PictureTower:
         from sgraph.models.precision import images_at_once
 
         self._network = load_network(transformers.SiglipVisionModel, MATCHER, "vision")
-        self._batches = Batches(MATCHER, images_at_once(self._network.device))
+        self.batch_size = images_at_once(self._network.device)
+        self._batches = Batches(MATCHER, self.batch_size)
         self._processor = transformers.AutoImageProcessor.from_pretrained(fetch(MATCHER))
 
     def embed(self, images: Sequence[Image]) -> Vectors:
@@ -60,28 +61,15 @@ class TextTower:
         return _units(self._network, tokens, self._batches) * self._sharpness
 
 
-class Matcher:
-    def __init__(self, things: Sequence[str]) -> None:
-        self._things = things
-        # One tower after the other, so that ingest never holds the two together.
-        self._captions = TextTower().embed([_CAPTION.format(thing) for thing in things])
-        self._pictures = load_pictures()
-
-    def shares(self, images: Sequence[Image]) -> list[list[Completion]]:
-        """For each image, the share of each thing. They sum to 1."""
-        return [
-            list(map(Completion, self._things, softmax(self._captions @ seen).tolist()))
-            for seen in self._pictures.embed(images)
-        ]
-
-
-def load_matcher(things: tuple[str, ...]) -> Matcher:
-    """Loaded once in each process, as are the towers."""
-    with _loading:
-        return _matcher(things)
+@lru_cache(maxsize=10_000)
+def phrase_vector(phrase: str) -> Vectors:
+    """One at a time, since a phrase's mates in a batch would change its last digits."""
+    shipped = _shipped()
+    return shipped[phrase] if phrase in shipped else load_texts().embed([phrase])[0]
 
 
 def load_pictures() -> PictureTower:
+    """Loaded once in each process."""
     with _loading:
         return _pictures()
 
@@ -89,6 +77,13 @@ def load_pictures() -> PictureTower:
 def load_texts() -> TextTower:
     with _loading:
         return _texts()
+
+
+@cache
+def _shipped() -> dict[str, Vectors]:
+    with np.load(PHRASES) as stored:
+        vectors = stored["vectors"].astype(np.float32)
+        return dict(zip(stored["phrases"].tolist(), vectors, strict=True))
 
 
 def _units(network: Any, inputs: Any, batches: Batches) -> Vectors:
@@ -102,4 +97,4 @@ def _units(network: Any, inputs: Any, batches: Batches) -> Vectors:
         return np.asarray(torch.nn.functional.normalize(torch.stack(pooled).float()).cpu())
 
 
-_matcher, _pictures, _texts = lru_cache(maxsize=1)(Matcher), cache(PictureTower), cache(TextTower)
+_pictures, _texts = cache(PictureTower), cache(TextTower)

@@ -1,0 +1,20 @@
+"""Write the vectors of the phrases that every ingest needs, which saves ten seconds a command.
+
+    python scripts/phrase_vectors.py
+
+Run it when names.toml or the [picture] table of prompts.toml changes. A phrase that the file lacks
+is embedded when it is met, so an old file costs time and nothing else.
+"""
+
+import numpy as np
+
+from sgraph.extract.describe.picture import POSES, phrase, shipped
+from sgraph.models.vision.matcher import PHRASES, load_texts
+
+if __name__ == "__main__":
+    phrases = [phrase(g, name) for g in ("thing", "place", "action") for name in shipped(g)]
+    phrases += [phrase("action", way) for ways in POSES.values() for way in ways]
+    phrases = list(dict.fromkeys(phrases))
+    vectors = load_texts().embed(phrases).astype(np.float16)
+    np.savez_compressed(PHRASES, phrases=phrases, vectors=vectors)
+    print(f"{len(phrases)} phrases in {PHRASES}")

@@ -1,0 +1,134 @@
+"""What the replies about one person or animal may mean."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sgraph.extract.describe.picture import POSES
+from sgraph.extract.describe.reading import LEAST_OFFERED, Guess, Reading, share
+from sgraph.extract.evidence import log_odds
+from sgraph.graph import POSTURES, Detection
+from sgraph.language import kinds
+from sgraph.language.names import names, synonyms
+from sgraph.models.protocol import Completion
+
+_SPELLINGS = {"seated": "sitting", "laying": "lying", "rug": "floor"}
+# Without an object, these say nothing that the posture does not.
+_NEED_OBJECT = (*POSTURES, "holding", "using", "wearing", "near", "in", "on")
+_SURE_SEAT = 0.7
+
+
+def guesses(reading: Reading) -> Iterator[Guess]:
+    yield from _postures(reading)
+    for posture in ("lying", "sitting"):
+        yield from _supports(reading, posture)
+    yield from _actions(reading)
+    yield from _own_actions(reading)
+    if reading.view.label in kinds.PEOPLE:
+        yield from _held(reading)
+        yield from reading.colours(reading.replies["holding"])
+        for text, probability in reading.replies["clothing"][:1]:
+            if reading.namer.thing(text):
+                evidence = reading.evidence(probability, text.lower().removeprefix("a "))
+                yield Guess("clothing", evidence, None, "clothing", text.lower())
+
+
+def pictured_postures(reading: Reading) -> Iterator[Guess]:
+    """From the embedding and the boxes alone, for someone whom the model has not been shown."""
+    if reading.view.label in kinds.PEOPLE and reading.view.is_described:
+        for posture in POSTURES:
+            evidence = {"picture": reading.picture.posture(posture), **reading.view.shape()}
+            yield Guess(f"pictured {posture}", evidence, None, posture, None, posture)
+
+
+def action_evidence(reading: Reading, predicate: str, thing: str | None) -> dict[str, float]:
+    words = f"{predicate} a {thing}" if thing else predicate
+    return {"picture": reading.picture.fit("action", words)} | (
+        {"thing": reading.picture.fit("thing", thing)} if thing else {}
+    )
+
+
+def is_activity(predicate: str, thing: str | None) -> bool:
+    """Postures and supports have probes of their own, and only boxes say who else is there."""
+    return (
+        (bool(thing) or predicate not in _NEED_OBJECT)
+        and predicate not in ("sitting on", "lying on", "falling", "colliding")
+        and names().kinds.get(thing or "") not in ("person", "place")
+    )
+
+
+def _postures(reading: Reading) -> Iterator[Guess]:
+    shares: dict[str, float] = defaultdict(float)
+    for completions in (reading.replies["posture"], reading.replies["movement"]):
+        for text, _ in completions:
+            shares[_SPELLINGS.get(text, text)] += share(completions, text) / 2
+    for posture in POSTURES:
+        evidence = {"model": log_odds(shares[posture])}
+        if reading.view.label in kinds.PEOPLE:
+            evidence |= {"picture": reading.picture.posture(posture), **reading.view.shape()}
+        yield Guess(posture, evidence, None, posture, None, posture)
+
+
+def _supports(reading: Reading, posture: str) -> Iterator[Guess]:
+    """Given the posture. A rug counts as the floor."""
+    said = reading.replies[f"{posture}_on"]
+    shares: dict[str, float] = defaultdict(float)
+    for text, _ in said:
+        if thing := reading.namer.thing(text):
+            shares[_SPELLINGS.get(thing.name, thing.name)] += share(said, text)
+    assert reading.view.detection is not None
+    subject = reading.view.detections[reading.view.detection]
+    seats = {reading.namer.label(d.label) for d in _seats_under(subject, reading.view.detections)}
+    for name, given in shares.items():
+        evidence = {
+            "model": log_odds(given),
+            "boxed": float(not seats if name == "floor" else name in seats),
+        }
+        if ways := [way for way in POSES[posture] if way.endswith(name)]:
+            evidence["picture"] = reading.picture.lead("action", ways, POSES[posture])
+        kind = "on floor" if name == "floor" else "on seat"
+        yield Guess(kind, evidence, None, f"{posture} on", name, f"{posture} on the {name}")
+
+
+def _seats_under(subject: Detection, detections: Sequence[Detection]) -> Iterator[Detection]:
+    """The model says "bed" of anyone who lies in front of one. Their boxes know better."""
+    x, y = (subject.left + subject.right) / 2, (subject.top + subject.bottom) / 2
+    for seat in detections:
+        is_over = seat.left < x < seat.right and seat.top < subject.bottom
+        is_above_legs = y < seat.bottom - (seat.bottom - seat.top) / 10
+        if seat.label in kinds.SEATS and seat.score >= _SURE_SEAT and is_over and is_above_legs:
+            yield seat
+
+
+def _held(reading: Reading) -> Iterator[Guess]:
+    offered = reading.things(reading.replies.get("held_word", ()))
+    # "White towel" begins with no shipped name.
+    for name, said in reading.things(reading.replies["holding"]).items():
+        offered[name] = max(said, offered.get(name, said), key=lambda c: c.probability)
+    hands = log_odds(share(reading.replies["holds"], "Yes"))
+    for name, (text, probability) in offered.items():
+        if name not in names().fixed and is_activity("holding", name):
+            evidence = reading.evidence(probability, name) | {"hands": hands}
+            yield Guess("holding", evidence, None, "holding", name, f"holding {text}")
+
+
+def _actions(reading: Reading) -> Iterator[Guess]:
+    pooled: dict[tuple[str, str | None], list[Completion]] = defaultdict(list)
+    for completion in reading.replies["doing"]:
+        if action := reading.namer.action(completion.text):
+            pooled[action.predicate, action.thing.name if action.thing else None].append(completion)
+    for (predicate, thing), said in pooled.items():
+        probability = sum(completion.probability for completion in said)
+        if probability >= LEAST_OFFERED and is_activity(predicate, thing):
+            evidence = {"model": log_odds(probability)} | action_evidence(reading, predicate, thing)
+            yield Guess("doing", evidence, None, predicate, thing, said[0].text)
+
+
+def _own_actions(reading: Reading) -> Iterator[Guess]:
+    own = synonyms((*reading.vocabulary.actions, *reading.vocabulary.relations))
+    for predicate, given in reading.own_shares("own_action", own).items():
+        evidence = {"model": log_odds(given)}
+        if (targets := reading.replies.get(f"relation:{predicate}")) is None:
+            yield Guess("own", evidence, None, predicate, None, predicate)
+        for name, (text, _) in reading.things(targets or ()).items():
+            if is_activity(predicate, name):
+                yield Guess("own", evidence, None, predicate, name, f"{predicate} {text}")
