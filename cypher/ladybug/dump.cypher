@@ -11,5 +11,7 @@ TO '$folder/involves.parquet';
 COPY (MATCH (s:Entity)-[f:FACT]->(o:Entity) RETURN s.sgraph_id, o.sgraph_id, f.*)
 TO '$folder/facts.parquet';
 COPY (MATCH (v:Event)-[:NEXT]->(w:Event) RETURN v.sgraph_id, w.sgraph_id) TO '$folder/next.parquet';
+COPY (MATCH (e:Entity)-[a:CAME_TO]->(v:Event) RETURN e.sgraph_id, v.sgraph_id, a.*)
+TO '$folder/came_to.parquet';
 COPY (MATCH (r:Rule) RETURN r.*) TO '$folder/rules.parquet';
 COPY (MATCH (c:Camera) RETURN c.*) TO '$folder/cameras.parquet';

@@ -7,5 +7,6 @@ COPY HAS FROM '$folder/has_event.parquet' (from = 'Clip', to = 'Event');
 COPY INVOLVES FROM '$folder/involves.parquet';
 COPY FACT FROM '$folder/facts.parquet';
 COPY NEXT FROM '$folder/next.parquet';
+COPY CAME_TO FROM '$folder/came_to.parquet';
 COPY Rule FROM '$folder/rules.parquet';
 COPY Camera FROM '$folder/cameras.parquet';

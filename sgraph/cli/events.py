@@ -12,6 +12,7 @@ from sgraph.corpus.results import ClipEvent
 from sgraph.corpus.scope import Scope, written
 from sgraph.events.why import Explanation
 from sgraph.graph.times import clock_time
+from sgraph.graph.wording import account
 
 _undo_option = click.option("--undo", is_flag=True, help="Take the verdict back.")
 
@@ -52,6 +53,8 @@ def print_explanation(explanation: Explanation) -> None:
         f"{found.kind} at {clock_time(found.start_s)}: {who} (event {found.id})",
         "bold",
     )
+    if explanation.account:
+        say(explanation.account)
     say(
         "These came before it, which does not show that they caused it."
         if explanation.chains
@@ -126,6 +129,7 @@ def _print_events(found: Sequence[ClipEvent], as_json: bool) -> None:
             "camera": [e.camera or "" for e in found],
             "recorded": [written(e.at) for e in found],
             "verdict": [e.verdict or "" for e in found],
+            "details": [account(e, {}) for e in found],
         }
         filled = {name: cells for name, cells in columns.items() if any(cells)}
         print_table(filled, zip(*filled.values(), strict=True))

@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 
-from sgraph.events.matching import find_events, is_from_rule
+from sgraph.events.details import with_details
+from sgraph.events.ids import is_from_rule
+from sgraph.events.matching import find_events, in_event_order
 from sgraph.events.rules import Rule, load_rules, rule_from_text
 from sgraph.graph import Event, Graph
 from sgraph.graph.versions import Counterparts, same_event
@@ -47,12 +49,15 @@ def apply_rules(store: Store, clip_ids: Iterable[str], rules: Sequence[Rule]) ->
 
 def with_events(graph: Graph, rules: Sequence[Rule]) -> Graph:
     """What these rules found is found anew. Other events stay, and so do verdicts."""
-    others = _beyond(rules, graph)
+    return carry_verdicts(graph, _with_found(graph, rules, find_events(graph, rules)))
+
+
+def _with_found(graph: Graph, rules: Sequence[Rule], found: Iterable[Event]) -> Graph:
+    others = with_details(graph, _beyond(rules, graph))
     kinds = {rule.kind for rule in rules}
     by_hand = [event for event in others if event.kind in kinds]
-    found = (e for e in find_events(graph, rules) if not any(same_event(e, h) for h in by_hand))
-    events = sorted([*found, *others], key=lambda event: (event.start_s, event.kind, event.id))
-    return carry_verdicts(graph, graph.model_copy(update={"events": tuple(events)}))
+    new = (event for event in found if not any(same_event(event, own) for own in by_hand))
+    return graph.model_copy(update={"events": in_event_order([*new, *others])})
 
 
 def succeeding(old: Graph, new: Graph, rules: Sequence[Rule]) -> Graph:

@@ -9,7 +9,7 @@ from sgraph.corpus.lookup import references
 from sgraph.corpus.results import Outcome
 from sgraph.corpus.rules import adopt_rules, rules_in_force, with_events
 from sgraph.errors import FormatError, SgraphError
-from sgraph.events.matching import for_other_clip, is_from_rule
+from sgraph.events.ids import for_other_clip, is_from_rule
 from sgraph.events.rules import SUFFIX, read_rules
 from sgraph.folders import private
 from sgraph.graph import Clip, Event, Graph

@@ -1,104 +1,106 @@
-"""Applying rules to a graph."""
+"""Applying rules to a graph: to all of it, or step by step as it grows."""
 
-import hashlib
-import json
-import re
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from sgraph.events.rules.search import Match, matches, time_s
-from sgraph.events.rules.spans import FactIndex, Span, in_order
-from sgraph.events.rules.types import Case, Rule
-from sgraph.graph import Event, Graph
+from sgraph.events.details import DETAILED, LOOK_BACK_S, detailed, facts_by_entity, is_telling
+from sgraph.events.findings import event_of
+from sgraph.events.following import RuleFollower
+from sgraph.events.rules.spans import FactIndex, attribute_facts, attribute_words, by_predicate
+from sgraph.events.rules.types import Rule, plain
+from sgraph.graph import Entity, Event, Fact, Graph, Step
+from sgraph.graph.types import named_ids, with_outer_boxes
 
-# Matches of one kind among the same entities, no further apart than this, are one event.
-_SAME_EVENT_S = 1.0
-# 48 bits: a store of a million events has one chance in 500 of a clash.
-_ID_DIGITS = 12
-_ID = re.compile(f"[0-9a-f]{{{_ID_DIGITS}}}")
-
-
-class _Finding(NamedTuple):
-    start_s: float
-    end_s: float
-    participants: tuple[str, ...]
-    spans: tuple[Span, ...]
+_NOTHING = Step(math.inf, (), ())
 
 
 def find_events(graph: Graph, rules: Sequence[Rule]) -> tuple[Event, ...]:
     """The events in time order. Their ids depend on `graph.clip.id`, so set that first."""
-    index = FactIndex(graph)
-    events = []
-    for rule in rules:
-        findings = defaultdict(list)
-        for case in rule.cases:
-            for match in matches(case, index):
-                finding = _finding(case, match)
-                findings[frozenset(finding.participants)].append(finding)
-        for same_entities in findings.values():
-            events += [_event(graph, rule.kind, run) for run in _runs(same_entities)]
+    finder = EventFinder(graph.clip.id, rules)
+    whole = Step(math.inf, graph.entities, graph.facts)
+    return in_event_order(finder.finish(graph.clip.duration_s, whole))
+
+
+def in_event_order(events: Iterable[Event]) -> tuple[Event, ...]:
     return tuple(sorted(events, key=lambda event: (event.start_s, event.kind, event.id)))
 
 
-def is_from_rule(event: Event, clip_id: str) -> bool:
-    """Whether the event is as a rule left it. One that a user added or corrected is not."""
-    return event.id == _id(clip_id, event.kind, event.participants, event.start_s)
+class EventFinder:
+    """Hands on each event once no later step can change it.
 
+    An attribute holds back to its entity's first box, so a rule that matches one waits for the end.
+    It does from the step that shows the attribute, or with that entity in `expected`, all along.
+    """
 
-def for_other_clip(event: Event, old_clip_id: str, clip_id: str) -> Event:
-    """The event under an id of its own, for a graph that is stored as another clip."""
-    # Without the old clip's id, only the event's form tells that a rule found it.
-    looks_found = not old_clip_id and event.evidence and _ID.fullmatch(event.id)
-    if looks_found or is_from_rule(event, old_clip_id):
-        event_id = _id(clip_id, event.kind, event.participants, event.start_s)
-    else:
-        event_id = _hashed(f"{clip_id}{event.id}")
-    return event.model_copy(update={"id": event_id})
+    def __init__(
+        self, clip_id: str, rules: Sequence[Rule], expected: Iterable[Entity] = ()
+    ) -> None:
+        self._clip_id = clip_id
+        self._followers = [RuleFollower(rule) for rule in rules]
+        self._entities: dict[str, Entity] = {}
+        self._telling: list[Fact] = []
+        self._waiting: list[Event] = []
+        """Found, but what followed them is not known yet."""
+        self._notice_attributes(expected)
 
+    def advance(self, step: Step) -> list[Event]:
+        events = self._take(step, math.inf, {})
+        self._forget(step)
+        return events
 
-def _id(clip_id: str, kind: str, participants: Sequence[str], start_s: float) -> str:
-    return _hashed(json.dumps([clip_id, kind, sorted(participants), f"{start_s:.3f}"]))
+    def finish(self, duration_s: float, last: Step = _NOTHING) -> list[Event]:
+        self._meet(last.entities)
+        attributes = by_predicate(attribute_facts(self._entities.values(), duration_s))
+        return self._take(Step(math.inf, (), last.facts), duration_s, attributes)
 
+    def _meet(self, entities: Sequence[Entity]) -> None:
+        self._notice_attributes(entities)
+        for entity in entities:
+            self._entities[entity.id] = with_outer_boxes(entity, self._entities.get(entity.id))
 
-def _hashed(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:_ID_DIGITS]
+    def _notice_attributes(self, entities: Iterable[Entity]) -> None:
+        words = {plain(word) for entity in entities for word in attribute_words(entity)}
+        for follower in self._followers:
+            follower.waits_for_end |= not words.isdisjoint(follower.objectless)
 
+    def _take(
+        self, step: Step, duration_s: float, attributes: dict[str, list[Fact]]
+    ) -> list[Event]:
+        self._meet(step.entities)
+        facts, ongoing = by_predicate(step.facts), FactIndex(self._entities, step.ongoing)
+        for follower in self._followers:
+            found = follower.advance(self._entities, facts, ongoing, step.firm_s, attributes)
+            self._waiting += [event_of(self._clip_id, follower.kind, run) for run in found]
+        self._telling += filter(is_telling, step.facts)
+        waiting, self._waiting, final = self._waiting, [], []
+        about = facts_by_entity([*self._telling, *step.ongoing] if waiting else ())
+        growing = set(step.ongoing)
+        for event in waiting:
+            told, until_s, used = detailed(event, self._entities, about, duration_s)
+            # Presence is all that a fact can tell without its confidence, which may still change.
+            if until_s >= step.firm_s or any(
+                f.start_s <= until_s and not (f.predicate == "present" and f.end_s >= until_s)
+                for f in growing.intersection(used)
+            ):
+                self._waiting.append(event)
+            else:
+                final.append(told)
+        return final
 
-def _finding(case: Case, match: Match) -> _Finding:
-    if case.extent:
-        times_s = [time_s(match, time) for time in case.extent]
-    else:
-        times_s = [edge for span in match.values() for edge in (span.start, span.end)]
-    spans = tuple(match[clause.name] for clause in case.clauses if not clause.negated)
-    participants = tuple(dict.fromkeys(entity for span in spans for entity in span.entities))
-    return _Finding(min(times_s), max(times_s), participants, spans)
-
-
-def _runs(findings: Iterable[_Finding]) -> Iterator[list[_Finding]]:
-    run: list[_Finding] = []
-    end_s = 0.0
-    for finding in sorted(findings, key=lambda finding: finding[:3]):
-        if run and finding.start_s > end_s + _SAME_EVENT_S:
-            yield run
-            run = []
-        run.append(finding)
-        end_s = max(end_s, finding.end_s)
-    yield run
-
-
-def _event(graph: Graph, kind: str, run: Sequence[_Finding]) -> Event:
-    first = run[0]
-    # By identity: hashing a span would hash every one of its facts.
-    spans = {id(span): span for finding in run for span in finding.spans}
-    return Event(
-        id=_id(graph.clip.id, kind, first.participants, first.start_s),
-        kind=kind,
-        start_s=first.start_s,
-        end_s=(end_s := max(finding.end_s for finding in run)),
-        participants=first.participants,
-        confidence=max(min(span.confidence for span in finding.spans) for finding in run),
-        evidence=in_order(
-            {fact for span in spans.values() for fact in span.evidence(first.start_s, end_s)}
-        ),
-    )
+    def _forget(self, step: Step) -> None:
+        since_s: defaultdict[str | None, float] = defaultdict(lambda: step.firm_s)
+        unsettled = [pair for f in self._followers if f.kind in DETAILED for pair in f.unsettled()]
+        unsettled += [(who, event.start_s) for event in self._waiting for who in event.participants]
+        for who, start_s in unsettled:
+            since_s[who] = min(since_s[who], start_s)
+        self._telling = [
+            fact
+            for fact in self._telling
+            if fact.end_s + LOOK_BACK_S
+            >= min(since_s[who] for who in (None, fact.subject, fact.object))
+        ]
+        if not any(follower.waits_for_end for follower in self._followers):
+            held = (fact for follower in self._followers for fact in follower.facts())
+            named = named_ids([*held, *self._telling, *step.ongoing], self._waiting)
+            self._entities = {i: entity for i, entity in self._entities.items() if i in named}

@@ -7,6 +7,7 @@ from heapq import nlargest
 
 from sgraph.events.dismissed import without_dismissed
 from sgraph.graph import POSTURES, SEEN, Event, Fact, Frozen, Graph, Window
+from sgraph.graph.wording import account, display_names
 
 MOST_LINKS = 3
 _BEAM = 200
@@ -35,6 +36,8 @@ class Chain(Frozen):
 class Explanation(Frozen):
     event: Event
     chains: tuple[Chain, ...]
+    account: str = ""
+    """The event's details in words."""
 
 
 def telling_windows(event: Event) -> tuple[Window, Window]:
@@ -75,7 +78,8 @@ def explain(graph: Graph, event: Event, limit: int = 5) -> Explanation:
             for s, v, f in nlargest(_BEAM, reached.values(), key=lambda r: r[0])
         ]
     ranked = sorted(best.values(), key=lambda chain: (-chain.score, chain.facts[0].start_s))
-    return Explanation(event=event, chains=tuple(_distinct(ranked, limit)))
+    told = account(event, display_names(graph.entities))
+    return Explanation(event=event, chains=tuple(_distinct(ranked, limit)), account=told)
 
 
 def _ends(fact: Fact) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -92,6 +92,35 @@ class Fact(Frozen):
         return self
 
 
+class Party(Frozen):
+    """What is known of one participant in an event."""
+
+    entity: Text
+    role: Text | None = None
+    """The name of its variable in the rule."""
+    label: Text | None = None
+    colour: str | None = None
+    direction: str | None = None
+    """Where it was heading, in a collision or a near miss."""
+
+
+class Arrival(Frozen):
+    entity: Text
+    time_s: Seconds
+
+
+class Fall(Frozen):
+    """What the facts say around a fall. A field is None where they say nothing."""
+
+    from_posture: str | None = None
+    from_place: str | None = None
+    landed_on: str | None = None
+    down_s: Seconds | None = None
+    outcome: Literal["got_up", "still_down", "lost_from_view"] | None = None
+    came: tuple[Arrival, ...] = ()
+    """The people who were with them while they were down, and since when."""
+
+
 class Event(Frozen):
     """Found by a rule or added by hand. The id is unique in a store; participants are entities."""
 
@@ -105,6 +134,9 @@ class Event(Frozen):
     verdict: Verdict | None = None
     judged_at: AwareDatetime | None = None
     """When the verdict was last given or taken back."""
+    parties: tuple[Party, ...] = ()
+    """One for each participant."""
+    fall: Fall | None = None
 
 
 class Keyframe(Frozen, ser_json_bytes="base64", val_json_bytes="base64"):
@@ -153,7 +185,7 @@ class Graph(Frozen):
     entities: tuple[Entity, ...]
     facts: tuple[Fact, ...]
     events: tuple[Event, ...] = ()
-    keyframes: tuple[Keyframe, ...] = ()
+    keyframes: tuple[Keyframe, ...] = Field(default=(), exclude_if=lambda keyframes: not keyframes)
 
     @model_validator(mode="after")
     def _names_known_entities(self) -> Self:
@@ -171,6 +203,19 @@ class Graph(Frozen):
         return {entity.id: entity.label for entity in self.entities}
 
 
+class Step(NamedTuple):
+    """What has been added to a graph since the step before."""
+
+    firm_s: float
+    """No fact of a later step begins before this, except one that is ongoing now."""
+    entities: Sequence[Entity]
+    """Those that this step names, each with its new boxes and its attributes so far."""
+    facts: Sequence[Fact]
+    ongoing: Sequence[Fact] = ()
+    """All facts that may yet grow longer. Each comes again, in the end among `facts`."""
+    keyframes: Sequence[Keyframe] = ()
+
+
 class Statement(NamedTuple):
     """A fact in words: labels in place of ids, and no time."""
 
@@ -183,6 +228,16 @@ class Statement(NamedTuple):
 
     def __str__(self) -> str:
         return self.verbatim().replace("_", " ")
+
+
+def colour_of(attributes: Mapping[str, str]) -> str | None:
+    return attributes.get("colour") or attributes.get("color")
+
+
+def with_outer_boxes(entity: Entity, earlier: Entity | None) -> Entity:
+    """With only its first and last box, counting those of an earlier step."""
+    boxes = (*(earlier.boxes if earlier else ()), *entity.boxes)
+    return entity.model_copy(update={"boxes": boxes and (min(boxes), max(boxes))})
 
 
 def statement(fact: Fact, labels: dict[str, str]) -> Statement:

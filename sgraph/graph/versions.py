@@ -1,8 +1,12 @@
 """Recognising entities and events in another version of the same clip."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeVar
 
-from sgraph.graph.types import Box, Entity, Event, Graph, named_ids
+from sgraph.graph.types import Arrival, Box, Entity, Event, Graph, Party, named_ids
+
+Named = TypeVar("Named", Party, Arrival)
 
 # Other sampling moves an event by up to a frame interval, which is a second at 1 fps.
 SLACK_S = 1.0
@@ -29,15 +33,29 @@ class Counterparts:
 
     def moved(self, event: Event) -> Event:
         """An old event in the new graph's ids, less what it says of entities that are gone."""
-        found = {old: self.find(old, event.start_s) for old in named_ids((), [event])}
+        came = event.fall.came if event.fall else ()
+        when_s = {arrival.entity: arrival.time_s for arrival in came}
+        when_s |= dict.fromkeys(named_ids((), [event]), event.start_s)
+        found = {old: self.find(old, time_s) for old, time_s in when_s.items()}
         ids: dict[str | None, str] = {old: new for old, new in found.items() if new}
         evidence = (
             fact.model_copy(update={"subject": ids[fact.subject], "object": ids.get(fact.object)})
             for fact in event.evidence
             if named_ids([fact]) <= ids.keys()
         )
-        participants = tuple(ids[old] for old in event.participants if old in ids)
-        return event.model_copy(update={"participants": participants, "evidence": tuple(evidence)})
+
+        def renamed(items: Iterable[Named]) -> tuple[Named, ...]:
+            return tuple(
+                i.model_copy(update={"entity": ids[i.entity]}) for i in items if i.entity in ids
+            )
+
+        changes = {
+            "participants": tuple(ids[old] for old in event.participants if old in ids),
+            "evidence": tuple(evidence),
+            "parties": renamed(event.parties),
+            "fall": event.fall and event.fall.model_copy(update={"came": renamed(came)}),
+        }
+        return event.model_copy(update=changes)
 
     def find(self, entity_id: str, time_s: float) -> str | None:
         old, namesake = self._old.get(entity_id), self._new.get(entity_id)

@@ -105,7 +105,7 @@ class CypherStore:
                 graph = with_sourced_evidence(revise(_graph(run, clip_id, WHOLE, boxes=True)))
                 run("delete_events", clip=clip_id)
                 _check_event_ids(run, [event.id for event in graph.events])
-                for query, rows in records.event_rows(graph).items():
+                for query, rows in records.event_rows(clip_id, graph.events).items():
                     run_rows(run, query, rows)
 
         if clip_ids:

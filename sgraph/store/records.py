@@ -6,7 +6,7 @@ to look things up by, positions that keep the order, and JSON records of what is
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
@@ -20,10 +20,13 @@ from sgraph.graph.types import (
     Entity,
     Event,
     Fact,
+    Fall,
     Graph,
     Keyframe,
+    Party,
     Statement,
     Verdict,
+    colour_of,
     statement,
 )
 from sgraph.store.engine import Row
@@ -67,7 +70,7 @@ def outline_row(
 def looks(attributes: Mapping[str, str]) -> Properties:
     """The attributes that are also plain properties of an entity."""
     return {
-        "colour": attributes.get("colour") or attributes.get("color"),
+        "colour": colour_of(attributes),
         "clothing": attributes.get("clothing"),
     }
 
@@ -117,7 +120,7 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
             for position, fact in enumerate(graph.facts)
         ],
         "add_blocks": keyframe_rows(clip_id, graph.keyframes),
-    } | event_rows(graph)
+    } | event_rows(clip_id, graph.events)
 
 
 def keyframe_rows(clip_id: str, keyframes: Iterable[Keyframe]) -> list[Properties]:
@@ -136,8 +139,7 @@ def keyframe_rows(clip_id: str, keyframes: Iterable[Keyframe]) -> list[Propertie
     ]
 
 
-def event_rows(graph: Graph) -> dict[str, list[Properties]]:
-    clip_id, known = graph.clip.id, graph.labels()
+def event_rows(clip_id: str, events: Sequence[Event]) -> dict[str, list[Properties]]:
     return {
         "add_events": [
             {
@@ -152,17 +154,32 @@ def event_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "verdict": event.verdict,
                 "judged_at": event.judged_at and event.judged_at.isoformat(),
                 "record": _record(event, "verdict", "judged_at"),
+                **(event.fall or Fall()).model_dump(exclude={"came"}),
             }
-            for position, event in enumerate(graph.events)
+            for position, event in enumerate(events)
         ],
         "add_participants": [
-            {"event": digest(event.id), "entity": digest(clip_id, entity_id)}
-            for event in graph.events
-            for entity_id in dict.fromkeys(event.participants)
-            if entity_id in known
+            {
+                "event": digest(event.id),
+                "entity": digest(clip_id, party.entity),
+                "role": party.role,
+                "direction": party.direction,
+            }
+            for event in events
+            for party in _parties(event)
         ],
-        "link_events": links(graph.events),
+        "add_arrivals": [
+            {"event": digest(event.id), "entity": digest(clip_id, a.entity), "time_s": a.time_s}
+            for event in events
+            for a in (event.fall.came if event.fall else ())
+        ],
+        "link_events": links(events),
     }
+
+
+def _parties(event: Event) -> Iterable[Party]:
+    known = {party.entity: party for party in event.parties}
+    return (known.get(i) or Party(entity=i) for i in dict.fromkeys(event.participants))
 
 
 def to_clip(record: str) -> Clip:

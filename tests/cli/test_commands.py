@@ -52,6 +52,13 @@ def test_the_timeline_shows_bars_and_labels_as_text():
     assert "[red]\\x1b" in text and "\x1b" not in text
 
 
+def test_a_fall_is_told_in_words_and_fields():
+    told = "from walking onto the floor; down for at least 18 s; still down when the clip ended"
+    assert told in run("events").stdout and told in run("why", "hall").stdout
+    (fall,) = as_json("events", "fall")
+    assert (fall["fall"]["down_s"], fall["parties"][0]["role"]) == (17.5, "person")
+
+
 def test_ask_prints_its_evidence_and_plan():
     text = run("ask", "hall", "What is he lying on?", "--show-plan").stdout
     assert text.startswith("Asks who or what: he lie on [What?].\nthe floor\n")

@@ -38,6 +38,7 @@ def test_the_cookbook(store):
             ("clip2", "pedestrian_1", "car_1", 5)
         ],
         "Lying for over ten seconds": [("clip1", "person_1", 17)],
+        "Who came after each fall": [("clip1", "person_1", None, None, None, None)],
         "Falls that await review, by camera": [("hall", 1)],
     }
 

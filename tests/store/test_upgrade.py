@@ -133,8 +133,17 @@ def test_a_full_disk_leaves_it_as_it_was(ladybug_db):
     check_whole(ladybug_db)
 
 
+def test_its_events_gain_their_details_when_the_rules_are_applied(db):
+    make_format_1(db)
+    with Corpus(db) as corpus:
+        corpus.apply_rules()
+        roles = "MATCH (v:Event {kind: 'fall'})-[i:INVOLVES]->() RETURN i.role, v.from_posture"
+        assert [tuple(row.values()) for row in corpus.cypher(roles).rows] == [("person", "walking")]
+
+
 def test_its_graph_files_import_with_their_verdicts(ladybug_db, tmp_path):
     (tmp_path / "hall.json").write_text(json.dumps(RECORDED["exports"][1]))
     with Corpus(ladybug_db) as corpus:
         corpus.import_graphs(tmp_path / "hall.json")
-        assert corpus.show("hall") == GRAPHS[1]
+        added = {"events": {"__all__": {"parties", "fall"}}}
+        assert corpus.show("hall").model_dump(exclude=added) == GRAPHS[1].model_dump(exclude=added)

@@ -58,6 +58,8 @@ def test_an_event_is_explained_judged_and_saved(page, api, corpus, hallway):
     page.goto(api.link)
     page.locator(".event-row", has_text="Fall").click()
     expect(page.locator(".path").first).to_contain_text(re.compile("water.*floor.*person.*Fall"))
+    course = "from walking; down for at least 2.5 s; still down when the clip ended"
+    expect(page.locator(".account")).to_contain_text(course)
     expect(page.locator(".timeline")).to_contain_text(HOSTILE)
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
     button(page, "Dismiss").click()
@@ -73,6 +75,7 @@ def test_an_event_is_explained_judged_and_saved(page, api, corpus, hallway):
 
     page.goto(report.as_uri())
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [128] * 4
+    expect(page.locator("body")).to_contain_text(course)
     expect(page.locator("body")).to_contain_text(HOSTILE)
 
 

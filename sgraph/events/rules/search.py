@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from sgraph.errors import FormatError
-from sgraph.events.rules.spans import FactIndex, Span, Timeline
+from sgraph.events.rules.spans import Span, Timeline
 from sgraph.events.rules.times import INSTANT_S
 from sgraph.events.rules.types import Case, Clause, Time
 
@@ -23,12 +24,32 @@ def time_s(match: Match, time: Time) -> float:
     return span.start if time.side == "start" else span.end
 
 
-def matches(case: Case, index: FactIndex) -> Iterator[Match]:
-    spans = {clause.name: index.spans(clause, case.labels) for clause in case.clauses}
+def earliest_s(case: Case, match: Match) -> dict[Time, float]:
+    """Each start and end. The rule's limits can put off those of an open span."""
+    times = [time for name in match for time in (Time(name, "start"), Time(name, "end"))]
+    earliest = {time: time_s(match, time) for time in times}
+    for _ in (span for span in match.values() if span.is_open):
+        for time, other, slack_s in case.limits:
+            if time in earliest and other in earliest and match[other.clause].is_open:
+                earliest[other] = max(earliest[other], earliest[time] - slack_s - INSTANT_S)
+    return earliest
+
+
+def latest_s(match: Match, time: Time) -> float:
+    return math.inf if match[time.clause].is_open else time_s(match, time)
+
+
+def matches(
+    case: Case, spans: dict[str, list[Span]]
+) -> Iterator[tuple[Match, Iterator[tuple[str, Span]]]]:
+    """Each match, with the spans of `unless` clauses that rule it out.
+
+    An open span fits wherever it could once it is final.
+    """
     steps: list[_Step] = []
     for clause in _plan(case, spans):
-        earlier = [step.clause for step in steps if not step.clause.negated]
-        steps.append(_Step(case, clause, earlier, spans[clause.name]))
+        steps.append(_Step(case, clause, steps, spans[clause.name]))
+    negated = [_Step(case, c, steps, spans[c.name]) for c in case.clauses if c.negated]
     tries_left = _FREE_TRIES + _TRIES_PER_SPAN * sum(map(len, spans.values()))
 
     def fitting(step: _Step, match: Match, bound: dict[str, str]) -> Iterator[Span]:
@@ -43,24 +64,22 @@ def matches(case: Case, index: FactIndex) -> Iterator[Match]:
             if step.fits(span, match, bound):
                 yield span
 
-    def extend(depth: int, match: Match, bound: dict[str, str]) -> Iterator[Match]:
+    def extend(
+        depth: int, match: Match, bound: dict[str, str]
+    ) -> Iterator[tuple[Match, Iterator[tuple[str, Span]]]]:
         if depth == len(steps):
-            yield match
+            yield match, ((s.clause.name, n) for s in negated for n in fitting(s, match, bound))
             return
         step = steps[depth]
-        if step.clause.negated:
-            if not any(fitting(step, match, bound)):
-                yield from extend(depth + 1, match, bound)
-            return
         for span in fitting(step, match, bound):
-            entities = dict(zip(step.clause.variables, span.entities, strict=True))
+            entities = dict(zip(step.clause.variables, span.entities, strict=False))
             yield from extend(depth + 1, match | {step.clause.name: span}, bound | entities)
 
     return extend(0, {}, {})
 
 
 def _plan(case: Case, spans: dict[str, list[Span]]) -> list[Clause]:
-    """The rarest clause first, then whichever those before it pin down best. Negations last."""
+    """The rarest clause first, then whichever those before it pin down best."""
     waiting = [clause for clause in case.clauses if not clause.negated]
     order: list[Clause] = []
 
@@ -74,45 +93,48 @@ def _plan(case: Case, spans: dict[str, list[Span]]) -> list[Clause]:
     while waiting:
         order.append(max(waiting, key=promise))
         waiting.remove(order[-1])
-    return order + [clause for clause in case.clauses if clause.negated]
+    return order
 
 
 class _Step:
-    """One clause, indexed by the variables that the clauses before it have bound."""
+    """One clause, indexed by the variables that are bound when the search reaches it."""
 
     def __init__(
-        self, case: Case, clause: Clause, earlier: Sequence[Clause], spans: Sequence[Span]
+        self, case: Case, clause: Clause, earlier: Sequence["_Step"], spans: Sequence[Span]
     ) -> None:
-        self.clause = clause
-        known = {clause.name, *(other.name for other in earlier)}
+        self.clause: Clause = clause
+        known = {clause.name, *(step.clause.name for step in earlier)}
         self._limits = [limit for limit in case.limits if {clause.name} <= limit.clauses() <= known]
-        bound = {variable for other in earlier for variable in other.variables}
-        self._keys = [at for at, variable in enumerate(clause.variables) if variable in bound]
-        self._free = [at for at, variable in enumerate(clause.variables) if variable not in bound]
+        self._spans = [span for span in spans if span.entities]
+        self._to_come = [span for span in spans if not span.entities]
+        self._timelines = cache(self._indexed)
+
+    def _indexed(self, keys: tuple[int, ...]) -> dict[tuple[str, ...], Timeline]:
         groups = defaultdict(list)
-        for span in spans:
-            groups[tuple(span.entities[at] for at in self._keys)].append(span)
-        self._timelines = {key: Timeline(group) for key, group in groups.items()}
+        for span in self._spans:
+            groups[tuple(span.entities[at] for at in keys)].append(span)
+        return {key: Timeline(group) for key, group in groups.items()}
 
     def candidates(self, match: Match, bound: dict[str, str]) -> Iterator[Span]:
-        timeline = self._timelines.get(tuple(bound[self.clause.variables[at]] for at in self._keys))
-        if timeline is None:
-            return iter(())
-        earliest = {"start": -math.inf, "end": -math.inf}
-        latest = {"start": math.inf, "end": math.inf}
-        for time, other, slack_s in self._limits:
-            slack_s += INSTANT_S
-            if other.clause in match:
-                latest[time.side] = min(latest[time.side], time_s(match, other) + slack_s)
-            elif time.clause in match:
-                earliest[other.side] = max(earliest[other.side], time_s(match, time) - slack_s)
-        return timeline.candidates(earliest, latest)
+        keys = {at: bound[name] for at, name in enumerate(self.clause.variables) if name in bound}
+        if timeline := self._timelines(tuple(keys)).get(tuple(keys.values())):
+            earliest = {"start": -math.inf, "end": -math.inf}
+            latest = {"start": math.inf, "end": math.inf}
+            for time, other, slack_s in self._limits:
+                slack_s += INSTANT_S
+                if other.clause in match:
+                    latest[time.side] = min(latest[time.side], latest_s(match, other) + slack_s)
+                elif time.clause in match:
+                    earliest[other.side] = max(earliest[other.side], time_s(match, time) - slack_s)
+            yield from timeline.candidates(earliest, latest)
+        yield from self._to_come
 
     def fits(self, span: Span, match: Match, bound: dict[str, str]) -> bool:
-        if any(span.entities[at] in bound.values() for at in self._free):
+        named = zip(self.clause.variables, span.entities, strict=False)
+        if any(name not in bound and entity in bound.values() for name, entity in named):
             return False
         trial = match | {self.clause.name: span}
         return all(
-            time_s(trial, time) <= time_s(trial, other) + slack_s + INSTANT_S
+            time_s(trial, time) <= latest_s(trial, other) + slack_s + INSTANT_S
             for time, other, slack_s in self._limits
         )

@@ -3,12 +3,12 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from sgraph.events.rules.types import Clause, LabelTest, Pattern, Words, plain
-from sgraph.graph import Fact, Graph
+from sgraph.graph import Entity, Fact
 from sgraph.graph.types import in_time_order
 
 # Graphs written frame by frame state one thing many times, with small gaps between.
@@ -25,6 +25,8 @@ class Span(NamedTuple):
     """One for each of the clause's variables."""
     facts: tuple[Fact, ...]
     confidence: float
+    is_open: bool = False
+    """It stands for spans that are not final, whose start and end may be any time from these on."""
 
     def evidence(self, start_s: float, end_s: float) -> Iterable[Fact]:
         """The facts that begin between two times, and the nearest few on either side."""
@@ -34,51 +36,46 @@ class Span(NamedTuple):
 
 
 class FactIndex:
-    """A graph's facts and attributes, by predicate."""
+    """Facts by predicate."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._labels = graph.labels()
-        self._facts: defaultdict[str, list[Fact]] = defaultdict(list)
-        for fact in graph.facts:
-            self._facts[plain(fact.predicate)].append(fact)
-        self._attributes: defaultdict[str, list[Fact]] = defaultdict(list)
-        for fact in _attribute_facts(graph):
-            self._attributes[plain(fact.predicate)].append(fact)
+    def __init__(
+        self, entities: Mapping[str, Entity], facts: Iterable[Fact], attributes: Iterable[Fact] = ()
+    ) -> None:
+        self._entities = entities
+        self._facts, self._attributes = by_predicate(facts), by_predicate(attributes)
 
-    def spans(self, clause: Clause, tests: Sequence[LabelTest]) -> list[Span]:
+    def stated(
+        self, clause: Clause, tests: Sequence[LabelTest], least: float
+    ) -> dict[tuple[str, ...], set[Fact]]:
+        """The facts that match and are at least this certain, by the entities of the variables."""
         variables = clause.variables
         stated: defaultdict[tuple[str, ...], set[Fact]] = defaultdict(set)
         for pattern in clause.patterns:
             step = 1 if pattern.variables() == variables else -1
             for fact in self._matching(pattern):
-                if fact.confidence >= clause.min_confidence:
+                if fact.confidence >= least:
                     ids = (fact.subject, fact.object or "")[: len(variables)]
                     stated[ids[::step]].add(fact)
-        return [
-            span
-            for entities, facts in sorted(stated.items())
+        return {
+            ids: facts
+            for ids, facts in stated.items()
             if all(
-                _is_a(self._labels[entities[variables.index(t.variable)]], t.labels) == t.wanted
+                is_a(self._entities[ids[variables.index(t.variable)]].label, t.labels) == t.wanted
                 for t in tests
                 if t.variable in variables
             )
-            for span in _joined(entities, facts)
-        ]
+        }
 
     def _matching(self, pattern: Pattern) -> Iterator[Fact]:
-        target = pattern.object
-        for predicate in pattern.predicates:
-            if target is None:
-                yield from self._unary(predicate)
-                continue
-            labels = Words() if isinstance(target, str) else target
+        for predicate in pattern.objectless():
+            yield from self._unary(predicate)
+        labels = None if isinstance(pattern.object, str) else pattern.object
+        for predicate in () if pattern.object is None else pattern.predicates:
             for fact in self._facts.get(predicate, ()):
                 if fact.object is None or fact.object == fact.subject:
                     continue
-                if not labels or _is_a(self._labels[fact.object], labels):
+                if not labels or is_a(self._entities[fact.object].label, labels):
                     yield fact
-            for label in labels:
-                yield from self._unary(f"{predicate} {label}")
 
     def _unary(self, predicate: str) -> Iterator[Fact]:
         timed = [f for f in self._facts.get(predicate, ()) if f.object in (None, f.subject)]
@@ -88,13 +85,44 @@ class FactIndex:
         yield from (f for f in self._attributes.get(predicate, ()) if f.subject not in subjects)
 
 
+def by_predicate(facts: Iterable[Fact]) -> dict[str, list[Fact]]:
+    found = defaultdict(list)
+    for fact in facts:
+        found[plain(fact.predicate)].append(fact)
+    return found
+
+
+def spans_of(
+    ended: Mapping[tuple[str, ...], set[Fact]],
+    ongoing: Mapping[tuple[str, ...], set[Fact]],
+    firm_s: float,
+) -> Iterator[Span]:
+    """Until the footage ends, also open ones. The one without entities is for facts yet to come."""
+    for entities in sorted({*ended, *ongoing}):
+        growing = ongoing.get(entities, ())
+        open_s = min([firm_s, *(fact.start_s for fact in growing)])
+        unfinished: list[Fact] = []
+        for span in _joined(entities, ended.get(entities, ())):
+            if span.end + _BRIDGE_S < open_s:
+                yield span
+            else:
+                unfinished += span.facts
+        if facts := [*unfinished, *growing]:
+            start_s, end_s = min(open_s, facts[0].start_s), min(fact.end_s for fact in facts)
+            yield Span(start_s, end_s, entities, tuple(unfinished), 0, is_open=True)
+    if firm_s < math.inf:
+        yield Span(firm_s, firm_s, (), (), 0, is_open=True)
+
+
 class Timeline:
     """Spans grouped by length, so that a few long ones do not slow the search among short ones."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
         self._groups: defaultdict[float, list[Span]] = defaultdict(list)
+        self._open: list[Span] = []
         for span in sorted(spans, key=_start):
-            self._groups[2.0 ** min(math.frexp(span.end - span.start)[1], 1023)].append(span)
+            length_s = 2.0 ** min(math.frexp(span.end - span.start)[1], 1023)
+            (self._open if span.is_open else self._groups[length_s]).append(span)
 
     def candidates(self, earliest: dict[str, float], latest: dict[str, float]) -> Iterator[Span]:
         """At least the spans whose start and end lie between these."""
@@ -104,6 +132,7 @@ class Timeline:
             )
             high = bisect_right(spans, min(latest.values()), key=_start)
             yield from (spans[index] for index in range(low, high))
+        yield from self._open
 
 
 def _start(span: Span) -> float:
@@ -111,25 +140,30 @@ def _start(span: Span) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _is_a(label: str, labels: Words) -> bool:
+def is_a(label: str, labels: Words) -> bool:
     """Whether a label is one of these or ends in one: `Elderly_Woman 2` is a `woman`."""
     words = plain(label)
     forms = (f" {words}", f" {words}".rstrip("0123456789 "))
     return any(form.endswith(f" {wanted}") for form in forms for wanted in labels)
 
 
-def _attribute_facts(graph: Graph) -> Iterator[Fact]:
-    """`state: open` and `open: yes` both say `open`, for as long as the entity is there."""
-    for entity in graph.entities:
-        times_s = [box.time_s for box in entity.boxes] or [0.0, graph.clip.duration_s]
-        for name, value in entity.attributes.items():
-            if predicate := (name if plain(value) in _YES else value):
-                yield Fact.model_construct(
-                    subject=entity.id, predicate=predicate, start_s=min(times_s), end_s=max(times_s)
-                )
+def attribute_words(entity: Entity) -> Iterator[str]:
+    """`state: open` and `open: yes` both say `open`."""
+    said = (name if plain(value) in _YES else value for name, value in entity.attributes.items())
+    return filter(None, said)
 
 
-def _joined(entities: tuple[str, ...], facts: set[Fact]) -> Iterator[Span]:
+def attribute_facts(entities: Iterable[Entity], duration_s: float) -> Iterator[Fact]:
+    """An attribute holds for as long as its entity is there."""
+    for entity in entities:
+        times_s = [box.time_s for box in entity.boxes] or [0.0, duration_s]
+        for word in attribute_words(entity):
+            yield Fact.model_construct(
+                subject=entity.id, predicate=word, start_s=min(times_s), end_s=max(times_s)
+            )
+
+
+def _joined(entities: tuple[str, ...], facts: Iterable[Fact]) -> Iterator[Span]:
     run: list[Fact] = []
     end_s = 0.0
     for fact in in_order(facts):
@@ -138,7 +172,8 @@ def _joined(entities: tuple[str, ...], facts: set[Fact]) -> Iterator[Span]:
             run = []
         end_s = max(end_s, fact.end_s) if run else fact.end_s
         run.append(fact)
-    yield _span(entities, run, end_s)
+    if run:
+        yield _span(entities, run, end_s)
 
 
 def _span(entities: tuple[str, ...], run: Sequence[Fact], end_s: float) -> Span:

@@ -33,6 +33,14 @@ class Pattern(NamedTuple):
     def variables(self) -> tuple[str, ...]:
         return (self.subject, self.object) if isinstance(self.object, str) else (self.subject,)
 
+    @lru_cache(maxsize=4096)  # noqa: B019
+    def objectless(self) -> Words:
+        """The predicates that match it in a fact with no object, or as an attribute."""
+        if self.object is None:
+            return self.predicates
+        labels = () if isinstance(self.object, str) else self.object
+        return Words(f"{predicate} {label}" for predicate in self.predicates for label in labels)
+
 
 @dataclass(frozen=True)
 class Clause:

@@ -117,7 +117,7 @@ function reasons(scene, event) {
       ),
     );
 
-  const chains = el("div");
+  const [account, chains] = [el("div.account"), el("div")];
   async function explain() {
     fill(chains, waiting("Looking…"));
     try {
@@ -125,6 +125,7 @@ function reasons(scene, event) {
       const caveat = why.chains.length
         ? "These came before it, which does not show that they caused it."
         : "Nothing in the graph came before it.";
+      if (why.account) fill(account, el("h3", {}, "Details"), el("p", {}, why.account));
       fill(chains, why.chains.map(path), hint(caveat));
     } catch (error) {
       fill(chains, failure(error), retry(explain));
@@ -132,6 +133,7 @@ function reasons(scene, event) {
   }
   explain();
   return [
+    account,
     el("h3", {}, "Evidence"),
     el("ol", {}, event.evidence.map(link)),
     el("h3", {}, "What led up to it"),
