@@ -1,68 +1,69 @@
 """IDF1 and counts of people and vehicles, on footage with labelled tracks.
 
-    python scripts/bench_tracks.py TRACKS --detections FILE [--hours 10]
+    python scripts/bench_tracks.py TRACKS [--hours 10]
 
-TRACKS holds PETS09-S2L1 in MOT's format and jamcam in CVAT's. Detections are kept in FILE, so that
-a rerun only tracks. One box is the same as another if their IoU is at least 0.5.
-With --hours, the pedestrians are looped through the track and facts stages, to watch their memory.
+TRACKS holds PETS09-S2L1 in MOT's format and jamcam in CVAT's. They are watched at default settings,
+and a rerun takes its detections from the cache. One box is the same as another if their IoU is at
+least 0.5. The tracker was tuned on the first minute of PETS and the fit scenes of
+traffic_scenes.toml. With --hours, the pedestrians are looped through the track and facts stages,
+to watch their memory.
 """
 
 import argparse
-import json
 from collections import Counter, defaultdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
+import av
 import numpy as np
 import psutil
+from bench_collisions import looks_of
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from sgraph.extract.boxes import overlap
 from sgraph.extract.facts.stage import FactFinder, gathered
-from sgraph.extract.observations import Look
-from sgraph.extract.settings import DETECTOR
-from sgraph.graph import WHOLE, Detection
+from sgraph.graph import WHOLE
 from sgraph.language import kinds
-from sgraph.models.vision.detector import load_detector
-from sgraph.video import Sampling, open_video, sample
 
-PETS_FPS, PETS_FRAMES, PETS_SIZE = 7, 420, (768, 576)
+PETS_FPS, PETS_SIZE = 7, (768, 576)
+PETS_PARTS = {"pets, first minute": range(420), "pets, the rest": range(420, 795)}
 JAMCAM_FPS, JAMCAM_SIZE = 25, (352, 288)
 
 
-def detected(folder):
-    detect = load_detector(DETECTOR).detect
-    found = {
-        path.stem: [
-            (frame.time_s, detect([frame.image])[0])
-            for frame in sample(open_video(path), Sampling.parse("fps:5"))
-        ]
-        for path in sorted(folder.glob("jamcam/*.mp4"))
-    }
-    pictures = sorted(folder.glob("PETS09-S2L1/img1/*.jpg"))[:PETS_FRAMES]
-    found["pets"] = [
-        (index / PETS_FPS, detect([Image.open(path).convert("RGB")])[0])
-        for index, path in enumerate(pictures)
-    ]
-    return found
+def pets_looks(folder, part):
+    pictures = sorted(folder.glob("img1/*.jpg"))
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch) / "pets.mp4"
+        with av.open(path, "w") as container:
+            options = {"crf": "12", "preset": "ultrafast", "threads": "1"}
+            stream = container.add_stream("libx264", PETS_FPS, options)
+            stream.width, stream.height = PETS_SIZE
+            for index in part:
+                container.mux(stream.encode(av.VideoFrame.from_image(Image.open(pictures[index]))))
+            container.mux(stream.encode())
+        return looks_of(path)[0]
 
 
-def truth(folder, name):
-    """The labelled boxes of each frame, by track, and the frame rate."""
+def pets_truth(folder, part):
+    """The labelled boxes of each frame, by track."""
     frames = defaultdict(dict)
-    if name == "pets":
-        for frame, track, x, y, w, h, *_ in np.loadtxt(
-            folder / "PETS09-S2L1/gt.txt", delimiter=","
-        ):
-            frames[int(frame) - 1][track] = np.array([x, y, x + w, y + h]) / (PETS_SIZE * 2)
-        return frames, PETS_FPS
-    for track in ElementTree.parse(folder / f"jamcam/{name}.xml").iter("track"):
+    for frame, track, x, y, w, h, *_ in np.loadtxt(folder / "gt.txt", delimiter=","):
+        frames[int(frame) - 1 - part.start][track] = np.array([x, y, x + w, y + h]) / (
+            PETS_SIZE * 2
+        )
+    return frames
+
+
+def jamcam_truth(path):
+    frames = defaultdict(dict)
+    for track in ElementTree.parse(path.with_suffix(".xml")).iter("track"):
         for box in track.iter("box"):
             if box.get("outside") == "0" and track.get("label") == "vehicle":
                 edges = np.array([float(box.get(key)) for key in ("xtl", "ytl", "xbr", "ybr")])
                 frames[int(box.get("frame"))][track.get("id")] = edges / (JAMCAM_SIZE * 2)
-    return frames, JAMCAM_FPS
+    return frames
 
 
 def tracked(looks, labels):
@@ -88,21 +89,24 @@ def score(tracks, looks, frames, fps):
     return f"IDF1 {idf1:.3f}, {len(tracks)} tracks for {len(names)}"
 
 
-def sequences(folder, file):
-    """Each one's name, looks, labels and truth. Pedestrians also come at one look a second."""
-    if not file.exists():
-        file.write_text(json.dumps(detected(folder)))
-    for name, rows in json.loads(file.read_text()).items():
-        looks = [Look(time_s, tuple(Detection(*d) for d in found)) for time_s, found in rows]
-        yield name, looks, kinds.PEOPLE if name == "pets" else kinds.VEHICLES, truth(folder, name)
-        if name == "pets":
-            yield "pets, 1 a second", looks[::PETS_FPS], kinds.PEOPLE, truth(folder, name)
+def sequences(folder):
+    """Each one's name, looks, labels, truth and frame rate."""
+    for path in sorted(folder.glob("jamcam/*.mp4")):
+        yield path.stem, looks_of(path)[0], kinds.VEHICLES, jamcam_truth(path), JAMCAM_FPS
+    pets = folder / "PETS09-S2L1"
+    for name, part in PETS_PARTS.items():
+        yield name, pets_looks(pets, part), kinds.PEOPLE, pets_truth(pets, part), PETS_FPS
+
+
+def delayed(look, delay_s):
+    flows = tuple(tuple(w._replace(time_s=w.time_s + delay_s) for w in flow) for flow in look.flows)
+    return look._replace(time_s=look.time_s + delay_s, flows=flows)
 
 
 def memory(looks, hours):
-    lap_s = PETS_FRAMES / PETS_FPS
+    lap_s = looks[-1].time_s + 1 / PETS_FPS
     laps = range(round(hours * 3600 / lap_s))
-    looped = (look._replace(time_s=lap * lap_s + look.time_s) for lap in laps for look in looks)
+    looped = (delayed(look, lap * lap_s) for lap in laps for look in looks)
     hour = facts = 0
     for step in FactFinder(WHOLE, 4 / 3).settle(looped):
         facts += len(step.facts)
@@ -115,10 +119,9 @@ def memory(looks, hours):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--detections", type=Path, required=True)
     parser.add_argument("--hours", type=float, default=0)
     arguments = parser.parse_args()
-    for name, looks, labels, labelled in sequences(arguments.folder, arguments.detections):
+    for name, looks, labels, *labelled in sequences(arguments.folder):
         print(f"{name}: {score(tracked(looks, labels), looks, *labelled)}")
     if arguments.hours:
         memory(looks, arguments.hours)

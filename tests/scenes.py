@@ -1,11 +1,18 @@
-"""Detections of made-up scenes, for tests of tracks and geometry."""
+"""Detections and pictures of made-up scenes, for tests of tracks and geometry."""
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
 
 from sgraph.extract.chunks import Chunk
 from sgraph.extract.facts.geometry import geometry_facts
 from sgraph.extract.observations import Look
 from sgraph.extract.track.identity import Identities
+from sgraph.extract.track.stage import followed
 from sgraph.extract.track.tracker import Tracker
 from sgraph.graph import Detection, in_time_order
+from sgraph.video import Frame
+
+SIDE = 240
 
 
 def seen(label, x, y, width=0.1, height=0.1, score=0.98):
@@ -27,9 +34,44 @@ def film(scene, seconds, fps):
 
 def track(film):
     tracker = Tracker()
-    looks = [tracker.update(Look(time_s, tuple(found))) for time_s, found in film]
+    looks = [tracker.update(Look(time_s, tuple(found), *rest)) for time_s, found, *rest in film]
     return Identities().resolve(Chunk(looks, 0, len(looks), None))
 
 
 def facts_of(film):
     return in_time_order(geometry_facts(track(film), film[-1][0] + 0.1, 1.0))
+
+
+def _texture(seed, size, blur):
+    noise = np.random.default_rng(seed).integers(0, 256, (size[1], size[0], 3), np.uint8)
+    return ImageOps.autocontrast(Image.fromarray(noise).filter(ImageFilter.GaussianBlur(blur)))
+
+
+_ROAD, _PAINTS = _texture(0, (SIDE, SIDE), 2), [_texture(n, (24, 24), 1) for n in range(1, 6)]
+
+
+def picture(found):
+    """Patterned patches on a patterned road, the nearest on top."""
+    large = _ROAD.resize((4 * SIDE, 4 * SIDE), Image.Resampling.NEAREST)
+    for thing, paint in sorted(zip(found, _PAINTS, strict=False), key=lambda p: p[0].bottom):
+        left, top, right, bottom = (round(edge * 4 * SIDE) for edge in thing[2:])
+        large.paste(paint.resize((right - left, bottom - top)), (left, top))
+    return large.reduce(4)
+
+
+def watched(scene, seconds, shake=lambda t: (0, 0), jitter=0.0):
+    """Looks at pictures of a scene, twice a second, with optical flow between them."""
+    noise = np.random.default_rng(0)
+
+    def detected(step):
+        time_s, shift = step / 15, np.array(shake(step / 15))
+        image = picture(scene(time_s)).rotate(
+            0, Image.Resampling.BILINEAR, translate=tuple(shift * SIDE)
+        )
+        found = tuple(
+            Detection(*d[:2], *(d[2:] + np.tile(shift, 2) + noise.normal(0, jitter, 4)).tolist())
+            for d in scene(time_s)
+        )
+        return Frame(time_s, image), None if step % 8 else Look(time_s, found)
+
+    return [look for _, look in followed(map(detected, range(round(seconds * 15))))]

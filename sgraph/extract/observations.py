@@ -40,6 +40,16 @@ class Sighting(NamedTuple):
     """Whether the model was not asked, and any words of its own are from an earlier view."""
 
 
+class Waypoint(NamedTuple):
+    """Where optical flow has a box at one time, as a shift in fractions of the frame."""
+
+    time_s: float
+    across: float
+    down: float
+    support: float
+    """The share of the box's points that agreed on the last step there, going out from its look."""
+
+
 class Look(NamedTuple):
     """One time in the footage. Each stage fills in its own fields, and hands the look on."""
 
@@ -58,3 +68,7 @@ class Look(NamedTuple):
     """The tracks that are no longer sought."""
     pan: tuple[float, float] = (0.0, 0.0)
     """How far the picture has shifted since the look before, in fractions of the frame."""
+    flows: tuple[tuple[Waypoint, ...], ...] = ()
+    """Each detection's way from the look before to the look after, less the camera's movement."""
+    appearances: tuple[bytes | None, ...] = ()
+    """For each detection of a person, a packed histogram of the colours of their clothes."""

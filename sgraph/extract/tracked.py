@@ -9,8 +9,10 @@ from sgraph.extract.describe.stage import Describer, described
 from sgraph.extract.detect.stage import Detecting
 from sgraph.extract.observations import Look
 from sgraph.extract.source import Footage
+from sgraph.extract.track.stage import FramesBetween, followed
 from sgraph.extract.track.tracker import Tracker
 from sgraph.models.vision.detector import Detector
+from sgraph.video import Frame
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,21 @@ class TrackedSource:
         detecting, tracker = Detecting(self.detector, footage.cache), Tracker()
         if is_adaptive:
             footage.meter.expect_closer_looks()
-        with closing(footage.frames(ahead=max(4, 2 * self.detector.batch_size))) as frames:
-            detected = detecting.sampled(frames, finds_cuts=is_adaptive)
-            tracked = ((frame, tracker.update(look)) for frame, look in detected)
+        with closing(followed_looks(self.detector, footage)) as found:
+            tracked = ((frame, tracker.update(look)) for frame, look in found)
             seen = described(tracked, self.describer, footage.cache, thrifty=is_adaptive)
             looks = footage.meter.counted(seen)
             yield from with_closer_looks(looks, footage, detecting) if is_adaptive else looks
+
+
+def followed_looks(
+    detector: Detector, footage: Footage
+) -> Generator[tuple[Frame, Look], None, None]:
+    """The frames that the detector saw, with their boxes and how those move."""
+    is_adaptive = footage.sampling.kind == "adaptive"
+    with (
+        closing(footage.frames(ahead=max(4, 2 * detector.batch_size))) as frames,
+        closing(FramesBetween(footage)) as between,
+    ):
+        detected = Detecting(detector, footage.cache).sampled(frames, finds_cuts=is_adaptive)
+        yield from followed(detected, between) if is_adaptive else followed(detected)

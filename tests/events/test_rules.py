@@ -152,7 +152,7 @@ def test_a_users_rule_replaces_the_shipped_one_however_the_file_was_saved(tmp_pa
         "RULE Fall\r\n\r\n\t?P is $people\r\n  A : ?p  Kneeling \r\n".encode("utf-8-sig")
     )
     rules = load_rules([file])
-    assert [rule.kind for rule in rules] == ["collision", "fall", "person_on_floor"]
+    assert [rule.kind for rule in rules] == ["collision", "fall", "near_miss", "person_on_floor"]
     assert starts("fall", "man standing 0 5; man lying 5 9; man kneeling 9 12", rules) == [9]
 
 

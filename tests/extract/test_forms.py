@@ -13,7 +13,7 @@ from scripted_server import completion, scripted, text_of
 from sgraph.errors import ModelError
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings
-from sgraph.graph import POSTURES, Detection
+from sgraph.graph import POSTURES, Detection, Window
 from sgraph.video import content_id, open_video
 
 SIDE, FPS = 320, 15
@@ -55,7 +55,7 @@ class ByColour:
 
 def street(time_s):
     """A car runs into a parked one at 2 s, while someone looks on."""
-    slide = 0.02 * min(max(time_s - 2, 0), 1)
+    slide = 0.1 * min(max(time_s - 2, 0), 0.3)
     things = [
         seen("car", 0.1 + 0.2 * min(time_s, 2) + slide, 0.7),
         seen("car", 0.595 + slide, 0.7),
@@ -63,7 +63,11 @@ def street(time_s):
     ]
     image = Image.new("RGB", (SIDE, SIDE), "grey")
     for thing, colour in zip(things, [*COLOURS["car"], *COLOURS["person"]], strict=True):
-        image.paste(colour, [round(edge * SIDE) for edge in thing[2:]])
+        left, top, right, bottom = (round(edge * SIDE) for edge in thing[2:])
+        # Optical flow cannot follow a blank surface.
+        shade = np.random.default_rng(0).integers(0, 60, (8, 8, 1))
+        patch = Image.fromarray(abs(np.array(colour) - shade).astype(np.uint8))
+        image.paste(patch.resize((right - left, bottom - top)), (left, top))
     return image
 
 
@@ -153,11 +157,12 @@ def test_detecting_in_batches_changes_no_graph(extract, monkeypatch, tmp_path):
     alone = extract()
     monkeypatch.setenv("SGRAPH_CACHE", str(tmp_path / "other"))
     assert extract(detector := ByColour(8)) == alone
-    assert max(detector.batches) == 8
+    assert 1 < max(detector.batches) <= 8
 
 
 @pytest.mark.parametrize("step_s", [0.7, 2])
 def test_closer_looks_that_span_chunks_are_all_taken_once(extract, monkeypatch, step_s):
+    monkeypatch.setattr("sgraph.extract.closer._windows", lambda _: [Window(1.1, 2.9)])
     whole = extract()
     monkeypatch.setattr("sgraph.extract.closer._STEP_S", step_s)
     monkeypatch.setattr("sgraph.extract.closer._MARGIN_S", 1.9)

@@ -1,7 +1,13 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import film, person, seen, track
+from PIL import Image
+from scenes import film, person, picture, seen, track, watched
+
+from sgraph.extract.detect.colours import appearances
+from sgraph.extract.detect.cuts import with_cuts
+from sgraph.extract.observations import Look
+from sgraph.video import Frame
 
 
 def ids(looks):
@@ -146,7 +152,10 @@ def test_a_clock_that_is_hidden_while_the_camera_pans_is_one_entity(fps):
             clock,
         ]
 
-    assert ids(film(scene, 9, fps)) == ["couch_1", "tv_1", "clock_1"]
+    looks = [
+        Look(t, found, pan=(-0.08 / fps * (2 < t <= 5), 0)) for t, found in film(scene, 9, fps)
+    ]
+    assert ids(looks) == ["couch_1", "tv_1", "clock_1"]
 
 
 def test_cars_in_a_queue_keep_their_ids_when_the_looks_thin_out():
@@ -163,3 +172,53 @@ def test_weak_detections_begin_no_track():
 def test_two_cars_are_both_followed_when_one_moves_up_to_where_the_other_was():
     looks = [(t, [seen("car", x + 0.35 * t, 0.5) for x in (0.3, 0.42)]) for t in (0, 0.2)]
     assert track(looks).ids == [["car_1", "car_2"]] * 2
+
+
+def test_flow_keeps_apart_two_cars_when_one_moves_to_just_where_the_other_was():
+    def scene(t):
+        return [seen("car", x + 0.3 * t, 0.5, 0.12, 0.12) for x in (0.1, 0.26)]
+
+    assert track(watched(scene, 2)).ids == [["car_1", "car_2"]] * 4
+
+
+@pytest.mark.parametrize(("white_s", "cuts_s"), [(0.2, []), (0.8, []), (2, [2, 4])])
+def test_a_flash_is_no_cut_and_is_not_looked_at(white_s, cuts_s):
+    room, white = picture([]), Image.new("RGB", (64, 64), "white")
+    frames = [Frame(n / 5, white if 10 <= n < 10 + white_s * 5 else room) for n in range(30)]
+    marked = list(with_cuts(frames))
+    assert [frame.time_s for frame, is_cut in marked if is_cut] == cuts_s
+    assert len(marked) == 30 - (0 if cuts_s else white_s * 5)
+
+
+def dressed(scene, seconds):
+    """Looks at a scene that gives each person's place by the colour of their clothes."""
+    for time_s in range(seconds):
+        image, places = Image.new("RGB", (100, 100), "grey"), scene(time_s)
+        found = tuple(person(x) for _, x in places)
+        for (colour, _), one in zip(places, found, strict=True):
+            image.paste(colour, [round(edge * 100) for edge in one[2:]])
+        yield Look(time_s, found, appearances=appearances(image, found))
+
+
+def test_people_who_meet_and_turn_back_keep_their_ids():
+    def scene(t):
+        apart = 0.1 * abs(t - 3.5)
+        return [("red", 0.5 - apart), ("blue", 0.5 + apart)] * (not 3 <= t <= 4)
+
+    assert {tuple(row) for row in track(dressed(scene, 8)).ids} == {(), ("person_1", "person_2")}
+
+
+@pytest.mark.parametrize(("colour", "count"), [("red", 1), ("blue", 2)])
+def test_someone_who_comes_back_is_known_by_their_clothes(colour, count):
+    def scene(t):
+        return [("red", 0.5 + 0.15 * t)] * (t < 4) + [(colour, 0.1 * (t - 19))] * (t >= 20)
+
+    assert len(ids(dressed(scene, 25))) == count
+
+
+def test_nobody_is_known_by_a_uniform():
+    def scene(t):
+        pair = [("red", 0.2 + 0.15 * t), ("red", 0.5 + 0.15 * t)]
+        return pair * (t < 4) + [("red", 0.1 * (t - 19))] * (t >= 20)
+
+    assert len(ids(dressed(scene, 23))) == 3

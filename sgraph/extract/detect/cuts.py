@@ -1,4 +1,4 @@
-"""Telling a cut between shots from mere movement. No track may run across one."""
+"""Telling a cut between shots from movement or a flash. No track may run across one."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from sgraph.extract.tuned import Section
 from sgraph.video import Frame
 
 _SIDE = 16
-_SHORTEST_SHOT_S = 1.1
-# From one frame to the next, a pan keeps most colours and a light switch keeps the layout.
-_LAYOUT_KEPT, _COLOURS_KEPT = 0.35, 0.75
+_CUT = Section("cut")
 
 
 class _Glance(NamedTuple):
@@ -31,17 +30,36 @@ def _glance(image: Image.Image) -> _Glance:
 def _is_cut(before: _Glance, after: _Glance) -> bool:
     layout_kept = before.layout @ after.layout
     colours_kept = np.minimum(before.colours, after.colours).sum()
-    return bool(layout_kept < _LAYOUT_KEPT and colours_kept < _COLOURS_KEPT)
+    return bool(layout_kept < _CUT.layout_kept and colours_kept < _CUT.colours_kept)
 
 
 def with_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
     """Each frame, and whether it opens a new shot, which makes it a changed frame."""
-    before, cut_s = None, -_SHORTEST_SHOT_S
-    for frame in frames:
-        now = _glance(frame.image)
-        if before and frame.time_s - cut_s >= _SHORTEST_SHOT_S and _is_cut(before, now):
+    before, cut_s = None, -_CUT.shortest_shot_s
+    for frame, now in _without_flashes(frames):
+        if before and frame.time_s - cut_s >= _CUT.shortest_shot_s and _is_cut(before, now):
             cut_s = frame.time_s
             yield replace(frame, changed=True), True
         else:
             yield frame, False
         before = now
+
+
+def _without_flashes(frames: Iterable[Frame]) -> Iterator[tuple[Frame, _Glance]]:
+    """After what looks like a cut, frames are held back, and dropped if the picture returns."""
+    before: _Glance | None = None
+    held: list[tuple[Frame, _Glance]] = []
+    for frame in frames:
+        now = _glance(frame.image)
+        if held and frame.time_s - held[0][0].time_s > _CUT.longest_flash_s:
+            yield from held
+            before, held = held[-1][1], []
+        if held and before and before.layout @ now.layout >= _CUT.layout_back:
+            frame = replace(frame, changed=frame.changed or any(f.changed for f, _ in held))
+            held = []
+        if held or (before and _is_cut(before, now)):
+            held.append((frame, now))
+        else:
+            before = now
+            yield frame, now
+    yield from held

@@ -1,9 +1,10 @@
-"""The facts that follow from boxes alone."""
+"""The facts that follow from boxes and their flow."""
 
-from sgraph.extract.facts.collisions import impact_facts
+from sgraph.extract.facts.collisions import incident_facts
 from sgraph.extract.facts.motion import motion_facts
 from sgraph.extract.facts.proximity import pair_facts
 from sgraph.extract.track.identity import Tracks
+from sgraph.extract.track.tracklets import tracklets
 from sgraph.extract.track.trajectories import in_view_together, trajectories
 from sgraph.graph import Fact
 
@@ -13,4 +14,4 @@ def geometry_facts(tracks: Tracks, end_s: float, aspect: float) -> list[Fact]:
     paths = trajectories(tracks, end_s, aspect)
     facts = [fact for path in paths for fact in motion_facts(path, times_s)]
     facts += [fact for one, other in in_view_together(paths) for fact in pair_facts(one, other)]
-    return [*facts, *impact_facts(paths)]
+    return [*facts, *incident_facts(tracklets(tracks, aspect))]

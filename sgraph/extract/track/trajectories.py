@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from sgraph.extract import boxes
 from sgraph.extract.boxes import Flags, Floats
 from sgraph.extract.smoothing import spells
 from sgraph.extract.track.identity import Tracks
+from sgraph.extract.track.tracklets import Tracklet
 from sgraph.graph import Fact
 from sgraph.language import kinds
 
@@ -86,6 +88,9 @@ class Trajectory:
         )
 
 
+Stay = TypeVar("Stay", Trajectory, Tracklet)
+
+
 def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory]:
     """Every stay of every entity, in order of their first looks. `aspect` is width over height."""
     times = np.array([look.time_s for look in tracks.looks], dtype=float)
@@ -130,8 +135,8 @@ def _rate(times_s: Floats, edges: Floats, cut_off: Flags) -> Floats:
     return rates
 
 
-def in_view_together(paths: Sequence[Trajectory]) -> Iterator[tuple[Trajectory, Trajectory]]:
-    in_view: list[Trajectory] = []
+def in_view_together(paths: Sequence[Stay]) -> Iterator[tuple[Stay, Stay]]:
+    in_view: list[Stay] = []
     for path in paths:
         in_view = [other for other in in_view if other.stop > path.first]
         yield from ((other, path) for other in in_view)
