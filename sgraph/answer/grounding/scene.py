@@ -1,7 +1,7 @@
 """The part of a clip's graph that a question touches, fetched as the question needs it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from sgraph.graph import (
     Event,
     Fact,
     Graph,
+    Keyframe,
     Outline,
     Statement,
     Window,
@@ -32,9 +33,17 @@ class Scene:
     """Nothing after the window's end shows through, and nothing of a dismissed event.
 
     `fetch` is the store's `subgraph` for this clip, though it may return more than is asked for.
+    So may `keyframes`.
     """
 
-    def __init__(self, outline: Outline, fetch: Callable[..., Graph], window: Window = WHOLE):
+    def __init__(
+        self,
+        outline: Outline,
+        fetch: Callable[..., Graph],
+        window: Window = WHOLE,
+        keyframes: Callable[[Window], Sequence[Keyframe]] = lambda _: (),
+    ):
+        self.keyframes = keyframes
         self.outline, self.clip, self._fetch = outline, outline.clip, fetch
         self.window = Window(window.start_s, min(window.end_s, self.clip.duration_s))
         self.lexicon = Lexicon(self.clip.vocabulary)
@@ -46,7 +55,7 @@ class Scene:
 
     @classmethod
     def of(cls, graph: Graph, window: Window = WHOLE) -> Self:
-        return cls(outline_of(graph), lambda *_, **__: graph, window)
+        return cls(outline_of(graph), lambda *_, **__: graph, window, lambda _: graph.keyframes)
 
     @cached_property
     def labels(self) -> dict[str, float]:
