@@ -2,7 +2,8 @@
 
     python scripts/bench_answers.py [--db STORE] VIDEO...
 
-Each time is a median. "Loaded" is from Python, and "command" is a whole process.
+Each time is a median. "Loaded" is from Python, and "command" is a whole process. Text
+encoders remember their vectors, so a loaded time is that of a question asked of many clips.
 """
 
 import random
@@ -21,6 +22,8 @@ QUESTIONS = (
     ("What is the person doing at the end?", []),
     ("Did anyone fall?", []),
     ("What is the person holding?", ["A cup.", "A book.", "A towel.", "A phone."]),
+    # Facts seldom state any of these, so the keyframes are weighed.
+    ("What is the weather like?", ["Snowy.", "Foggy.", "Stormy.", "Sunny."]),
 )
 STREET_QUESTIONS = (
     "When did the dog bark?",

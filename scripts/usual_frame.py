@@ -1,8 +1,8 @@
-"""Measure how a usual frame looks to SigLIP, for sgraph/answer/usual_frame.toml.
+"""Measure how a usual frame looks to SigLIP, for sgraph/models/vision/usual_frame.toml.
 
-    python scripts/usual_frame.py GMDCSA_FOLDER > sgraph/answer/usual_frame.toml
+    python scripts/usual_frame.py GMDCSA_FOLDER > sgraph/models/vision/usual_frame.toml
 
-It needs no labels. The sample footage is always added. Run it when the matcher changes, and never
+It needs no labels. The sample footage is always added. Run it when the encoder changes, and never
 on clips that questions about things are scored on.
 """
 

@@ -1,13 +1,13 @@
 """A question, the ways to answer it, and the answer."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from pydantic import ValidationError
 
 from sgraph.answer.plan import Plan
 from sgraph.errors import UsageError
-from sgraph.graph import WHOLE, Fact, Frozen, Window
+from sgraph.graph import WHOLE, Fact, Frozen, Keyframe, Window
 from sgraph.graph.file import first_problem
 from sgraph.textfile import storable
 
@@ -49,6 +49,27 @@ class Style(Frozen):
     """How many frames the model is shown."""
 
 
+class CitedKeyframe(Frozen):
+    """A stored picture as evidence: of an entity, or with none, of the whole frame."""
+
+    start_s: float
+    end_s: float
+    entity: str | None = None
+    caption: str | None = None
+
+    @classmethod
+    def of(cls, keyframe: Keyframe, window: Window = WHOLE) -> Self:
+        """For the part of the window that it stands for."""
+        start_s, end_s = max(keyframe.time_s, window.start_s), min(keyframe.end_s, window.end_s)
+        return cls(start_s=start_s, end_s=end_s, entity=keyframe.entity, caption=keyframe.caption)
+
+
+def stands_for(keyframe: Keyframe, window: Window) -> bool:
+    """It was taken in the window, or the picture had not changed by the window's start."""
+    is_inside = window.start_s <= keyframe.time_s <= window.end_s
+    return is_inside or keyframe.time_s < window.start_s < keyframe.end_s
+
+
 class Answer(Frozen):
     answer: str | None
     """None when it cannot be told."""
@@ -65,8 +86,10 @@ class Answer(Frozen):
     read_as: str | None = None
     """The plan in plain words."""
     evidence: tuple[Fact, ...] = ()
+    keyframes: tuple[CitedKeyframe, ...] = ()
+    """Stored pictures that the answer rests on, by their look or their caption."""
     frames_s: tuple[float, ...] = ()
-    """The times of the frames that the model was shown, and of the second look's best one."""
+    """The times of the frames that the model was shown."""
     prompt: str = ""
     seconds: float = 0.0
 

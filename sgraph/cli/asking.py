@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from sgraph.answer.types import MODES, Answer
+from sgraph.answer.types import MODES, Answer, CitedKeyframe
 from sgraph.cli import options
-from sgraph.cli.facts import print_facts
+from sgraph.cli.facts import print_facts, span
 from sgraph.cli.output import notice, print_json, say
 from sgraph.errors import UsageError
 from sgraph.graph.times import clock_time
@@ -86,10 +86,17 @@ def print_answer(answer: Answer, show_plan: bool = False, show_prompt: bool = Fa
     print_facts(answer.evidence[:_MOST_SHOWN])
     if len(answer.evidence) > _MOST_SHOWN:
         say(f"  and {len(answer.evidence) - _MOST_SHOWN} more facts; --json lists them all")
+    for keyframe in answer.keyframes:
+        say(f"  {span(keyframe.start_s, keyframe.end_s)}  {described(keyframe)}")
     if answer.frames_s:
         say("  frames at " + ", ".join(map(clock_time, answer.frames_s)))
     sureness = f"confidence {answer.confidence:.2f}, " if answer.answer else ""
     say(f"from the {answer.basis}, {sureness}{answer.seconds:.2f} s", "dim")
+
+
+def described(keyframe: CitedKeyframe) -> str:
+    of = f" of {keyframe.entity}" if keyframe.entity else ""
+    return f"keyframe{of}" + (f": {keyframe.caption}" if keyframe.caption else "")
 
 
 def _questions() -> Iterator[str]:

@@ -10,7 +10,7 @@ from sgraph.answer import modes
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Question, Style
 from sgraph.errors import SgraphError, UsageError
-from sgraph.graph import Clip, Window
+from sgraph.graph import Clip, Window, outline_of
 from sgraph.store import Store
 
 if TYPE_CHECKING:
@@ -39,9 +39,11 @@ def ask(
 
 
 def _scene(store: Store, clip: Clip, window: Window) -> Scene:
+    keyframes = partial(store.keyframes, clip.id)
     if clip.duration_s <= _SHORT_S:
-        return Scene.of(store.read(clip.id, boxes=False), window)
-    return Scene(store.outline(clip.id), partial(store.subgraph, clip.id), window)
+        graph = store.read(clip.id, boxes=False)
+        return Scene(outline_of(graph), lambda *_, **__: graph, window, keyframes)
+    return Scene(store.outline(clip.id), partial(store.subgraph, clip.id), window, keyframes)
 
 
 def _open(clip: Clip) -> "Video":

@@ -9,12 +9,12 @@ from pathlib import Path
 from sgraph.answer import modes
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Style
 from sgraph.corpus.transfer import read_graph
-from sgraph.errors import SgraphError
+from sgraph.errors import SgraphError, UsageError
 from sgraph.evaluate.cache import Cache, digest
 from sgraph.evaluate.folder import Folder
 from sgraph.evaluate.items import Arm, Item, Prediction
 from sgraph.evaluate.scoring import bare_answer, is_correct
-from sgraph.evaluate.warming import warm_answering, warm_ingest
+from sgraph.evaluate.warming import warm_answering, warm_ingest, warm_keyframes
 from sgraph.extract import pipeline
 from sgraph.extract.settings import Settings, describe
 from sgraph.graph import Frozen, Graph, Window
@@ -91,6 +91,13 @@ class Asker:
             "cached": cached,
         }
 
+    def graph(self, video: str, settings: Settings, window: Window) -> Graph:
+        """What ingest makes of a window of a video, from the cache if it is there."""
+        if self._videos is None:
+            raise UsageError("ingest needs --videos DIR")
+        path = self._videos.find(video)
+        return self._ingest(path, self._content_id(path), settings, window).graph
+
     def _given_graph(self, item: Item) -> Graph | None:
         if not self._graphs:
             return item.graph
@@ -115,6 +122,8 @@ class Asker:
         def ask() -> Answer:
             video = self._open(path) if path else None
             self._once(mode, lambda: warm_answering(mode, self._model))
+            if graph and graph.keyframes and item.question.choices:
+                self._once(warm_keyframes, warm_keyframes)
             answer = modes.answer(
                 item.question, mode, self._model, graph=graph, video=video, style=self._style
             )

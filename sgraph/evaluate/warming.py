@@ -16,6 +16,7 @@ from sgraph.extract.settings import Settings
 from sgraph.folders import clip_cache
 from sgraph.graph import Clip, Entity, Fact, Graph
 from sgraph.models.embedder import embedder
+from sgraph.models.vision.texts import text_encoder
 from sgraph.video import Video, open_video
 
 _QUESTION = Question(text="What is the robot doing?", choices=("waving", "charging"))
@@ -38,6 +39,10 @@ def warm_answering(mode: Mode, model: str) -> None:
     modes.prepare(model, mode, has_choices=True)
     with _still() as video:
         modes.answer(_QUESTION, mode, model, graph=_GRAPH, video=video)
+
+
+def warm_keyframes() -> None:
+    text_encoder().embed([_QUESTION.text])
 
 
 def warm_ingest(settings: Settings) -> None:

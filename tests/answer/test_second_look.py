@@ -1,15 +1,15 @@
-"""Hybrid mode with the real matcher, and a model that has no opinion."""
+"""Hybrid mode on a graph with no keyframes: the real encoder, and a model that has no opinion."""
 
 import pytest
 from footage import write_video
+from pictured import image
 from scripted import Scripted, graph
 
 from sgraph.answer.modes import answer
 from sgraph.answer.types import Question, Style
-from sgraph.cli.demo import sample_video
 from sgraph.graph import WHOLE, Window
 from sgraph.models.loading import SMOL, load_model
-from sgraph.video import frames_at, open_video
+from sgraph.video import open_video
 
 pytestmark = pytest.mark.model
 
@@ -20,8 +20,7 @@ CHOICES = ("Cooking a meal.", "Travelling in a car.", "Riding a bike.", "Swimmin
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
     """Ten seconds of a man in a car, then ten of a cyclist."""
-    scenes = ((sample_video().with_name("carphone_pristine.mp4"), 1.0), (sample_video(), 5.0))
-    car, bike = (next(frames_at(open_video(p), [s])).image.resize((480, 270)) for p, s in scenes)
+    car, bike = (image(name).resize((480, 270)) for name in ("car", "bike"))
     path = tmp_path_factory.mktemp("video") / "clip.mp4"
     return open_video(write_video(path, [car] * 10 + [bike] * 10, times=range(20)))
 
@@ -61,7 +60,7 @@ def test_the_frame_that_shows_the_answer_is_named(video):
     result = answer(
         question, "hybrid", Scripted(), graph=SOMEONE, video=video, style=Style(frames=1)
     )
-    assert result.choice == 1 and len(result.frames_s) <= 2 and result.frames_s[0] < 10
+    assert result.choice == 1 and result.keyframes[0].start_s < 10
 
 
 def test_a_given_fact_outweighs_it(video):

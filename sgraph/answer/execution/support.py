@@ -15,6 +15,7 @@ from sgraph.answer.grounding.scene import SLACK_S
 from sgraph.answer.grounding.slots import Match, evidence
 from sgraph.answer.plan import Pattern, Thing
 from sgraph.answer.planner import read_choices
+from sgraph.answer.types import CitedKeyframe
 from sgraph.graph import SEEN, Fact, Statement, Window
 from sgraph.graph.occurrences import Occurrence
 from sgraph.language.coverage import MATCH, cover, share
@@ -34,7 +35,7 @@ _WORD_FOR_WORD = _THING * math.log(1 + _THING_FLOOR) + _SENTENCE
 # that someone is by it, and that it is merely there.
 _CHANGED, _HANDLED, _NEARBY, _THERE = 0.6, 0.28, 0.08, 0.03
 # Choices that the graph does not hold are about equally unlikely, however far each is from a fact.
-_UNSEEN, _BELOW_UNSEEN = -6.0, 0.1
+UNSEEN, _BELOW_UNSEEN = -6.0, 0.1
 # The cost of a long gap from the condition, in "after" and in "right after".
 _FAR, _FAR_WHEN_DIRECT, _GAP_S = 0.5, 2.0, 5.0
 # A choice whose likeness is within this of the best one's is taken to occur in the clip.
@@ -52,6 +53,8 @@ class Weighed(NamedTuple):
     """The graph states the best choice, and does not merely lean to it."""
     is_visual: bool = False
     """Seeing a choice in a frame would speak for or against it."""
+    keyframes: Sequence[tuple[CitedKeyframe, ...]] = ()
+    """For each choice, once keyframes have been weighed too."""
 
 
 class _Support(NamedTuple):
@@ -99,8 +102,8 @@ def supported(query: Query, choices: Sequence[str]) -> Weighed:
         # None is so at the very edge, so the nearest to it is meant.
         order = {"at": None, "order": "first" if pattern.at == "start" else "last"}
         return supported(query.but(pattern.model_copy(update=order)), choices)
-    raw = [found[0].score if found else _UNSEEN for found in supports]
-    scores = [max(score, _UNSEEN + _BELOW_UNSEEN * (score - _UNSEEN)) for score in raw]
+    raw = [found[0].score if found else UNSEEN for found in supports]
+    scores = [max(score, UNSEEN + _BELOW_UNSEEN * (score - UNSEEN)) for score in raw]
     shown = [found[:1] for found in supports]
     if pattern.order and any(supports):
         least = max(found[0].likeness for found in supports if found) - _OCCURS
@@ -116,7 +119,7 @@ def supported(query: Query, choices: Sequence[str]) -> Weighed:
             is_sure = score > _NOTHING["none"] and pattern.predicate and _is_absent(query)
             scores[i], shown[i] = SURE if is_sure else score, []
         elif any(nothings) and not _is_own_merit(choice, shown[i]):
-            scores[i] = min(scores[i], _UNSEEN)
+            scores[i] = min(scores[i], UNSEEN)
     stated = [any(support.is_stated for support in found) for found in shown]
     is_decided = stated.count(False) == 1 if pattern.negated else stated[int(np.argmax(scores))]
     facts = [evidence([support.timed.match for support in found]) for found in shown]

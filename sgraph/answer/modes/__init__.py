@@ -7,12 +7,13 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from sgraph.answer.execution import execute, query_for
-from sgraph.answer.execution.choices import weigh
 from sgraph.answer.execution.query import Finding
 from sgraph.answer.grounding.scene import Scene
-from sgraph.answer.modes.assisted import assisted, reweighed, unaided
+from sgraph.answer.modes.assisted import assisted, unaided
+from sgraph.answer.modes.captions import with_captions
+from sgraph.answer.modes.choosing import choose
 from sgraph.answer.modes.reader import Reader
-from sgraph.answer.modes.results import best_of, chosen, stated
+from sgraph.answer.modes.results import chosen, stated
 from sgraph.answer.planner import read_question
 from sgraph.answer.types import READS_GRAPH, READS_VIDEO, Answer, Mode, Question, Style
 from sgraph.errors import UsageError
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 11
+VERSION = 12
 """Raise this when answers change, so that cached ones are not reused."""
 
 
@@ -39,11 +40,6 @@ def prepare(model: str, mode: Mode, *, has_choices: bool = False) -> None:
         embedder()
     if mode not in ("auto", "graph"):
         load_model(model)
-    if mode == "hybrid":
-        from sgraph.models.vision.matcher import load_pictures, load_texts
-
-        load_pictures()
-        load_texts()
 
 
 @cache
@@ -75,7 +71,7 @@ def answer(
     return result.model_copy(
         update={
             "evidence": in_time_order(dict.fromkeys(result.evidence)),
-            "frames_s": tuple(sorted({*result.frames_s, *(f.time_s for f in reader.frames)})),
+            "frames_s": tuple(frame.time_s for frame in reader.frames),
             "prompt": reader.prompt,
             "seconds": time.perf_counter() - started - reader.loading_s,
         }
@@ -93,11 +89,9 @@ def _by_plan(question: Question, mode: Mode, scene: Scene, reader: Reader) -> An
             else stated(Finding(None, reason=reason), mode, plan)
         )
     if choices:
-        weighed = weigh(query, choices)
-        if mode == "hybrid" or (mode == "auto" and not weighed.is_decided):
-            return reweighed(reader, mode, query, weighed)
-        return best_of(choices, weighed, mode, query.plan)
+        return choose(reader, mode, query)
     found = execute(query)
-    if mode == "hybrid" or (mode == "auto" and not found.text):
-        return assisted(reader, mode, query, found)
-    return stated(found, mode, query.plan)
+    told = with_captions(query, stated(found, mode, query.plan))
+    if mode == "hybrid" or (mode == "auto" and not told.answer):
+        return assisted(reader, mode, query, found) or told
+    return told

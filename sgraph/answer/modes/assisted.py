@@ -2,13 +2,10 @@
 
 import logging
 
-import numpy as np
-
 from sgraph.answer.execution.query import Finding, Query
-from sgraph.answer.execution.support import Weighed
 from sgraph.answer.grounding.scene import Scene
-from sgraph.answer.modes.reader import Reader, is_positive
-from sgraph.answer.modes.results import best_of, chosen, stated
+from sgraph.answer.modes.reader import FACTS_BESIDE_FRAMES, Reader, is_positive
+from sgraph.answer.modes.results import chosen, stated
 from sgraph.answer.types import Answer, Basis, Mode
 from sgraph.errors import ModelError
 from sgraph.graph.types import named_ids
@@ -16,10 +13,6 @@ from sgraph.language.terms import concept, words
 
 log = logging.getLogger(__name__)
 
-# How far the model's and the matcher's log-odds count beside the graph's. Chosen on the tuning
-# half of the Charades questions.
-_MODEL_TRUST, _MATCHER_TRUST = 0.4, 0.4
-_FACTS_BESIDE_FRAMES = 16
 # A few frames can show these, but cannot count or time anything.
 _VISIBLE = ("whether", "thing", "action", "where", "attribute", "either", "other")
 
@@ -35,40 +28,18 @@ def unaided(reader: Reader, mode: Mode, scene: Scene | None) -> Answer:
     return stated(Finding(*reader.write("briefly"), facts), mode, None, basis)
 
 
-def reweighed(reader: Reader, mode: Mode, query: Query, weighed: Weighed) -> Answer:
-    """The graph's scores, with those of the frames or else of a capable model added."""
-    choices, scores, times_s = reader.question.choices, np.array(weighed.log_odds, float), []
-    basis: Basis = "graph"
-    if (mode == "hybrid" or weighed.is_visual) and reader.video:
-        from sgraph.answer.modes.second_look import best_frames
-
-        reader.look(query.window, weighed.evidence[scores.argmax()])
-        reader.read(query.scene, _FACTS_BESIDE_FRAMES)
-        if weighed.is_visual:
-            glimpses = best_frames(choices, query, reader.video, reader.frames)
-            scores += [_MATCHER_TRUST * glimpse.log_odds for glimpse in glimpses]
-            times_s = [glimpse.time_s for glimpse in glimpses]
-        scores, basis = scores + _MODEL_TRUST * reader.choose(), "frames"
-    elif reader.is_capable:
-        reader.read(query.scene)
-        scores, basis = scores + reader.choose(), "model"
-    weighed, shown = weighed._replace(log_odds=list(scores)), times_s[scores.argmax() :][:1]
-    return best_of(choices, weighed, mode, query.plan, basis=basis, frames_s=shown)
-
-
-def assisted(reader: Reader, mode: Mode, query: Query, found: Finding) -> Answer:
-    """An open question: in `hybrid` the frames have the last word, and in `auto` the graph."""
+def assisted(reader: Reader, mode: Mode, query: Query, found: Finding) -> Answer | None:
+    """A model's answer to an open question, or None where the graph's is to stand."""
     if mode == "hybrid" and (query.plan.asks in _VISIBLE or not found.text):
         reader.look(query.window, found.evidence)
-        facts = reader.read(query.scene, _FACTS_BESIDE_FRAMES)
+        facts = reader.read(query.scene, FACTS_BESIDE_FRAMES)
         return stated(Finding(*reader.write("briefly"), facts), mode, query.plan, "frames")
     if mode == "auto":
         try:
-            if better := _by_model(reader, query, found) or _by_frames(reader, query, found):
-                return better
+            return _by_model(reader, query, found) or _by_frames(reader, query, found)
         except ModelError as error:
             log.warning("The model could not be asked: %s", error)
-    return stated(found, mode, query.plan)
+    return None
 
 
 def _by_model(reader: Reader, query: Query, found: Finding) -> Answer | None:
@@ -80,10 +51,10 @@ def _by_model(reader: Reader, query: Query, found: Finding) -> Answer | None:
         return stated(planned[0], "auto", planned[1], "model")
     if _presumes(query, found) or not (inferred := reader.infer(query.scene)):
         return None
-    meant = query.grounded.subject.referents
-    if meant and named_ids(inferred.evidence).isdisjoint(meant):
+    (told, keyframes), meant = inferred, query.grounded.subject.referents
+    if meant and not keyframes and named_ids(told.evidence).isdisjoint(meant):
         return None
-    return stated(inferred, "auto", query.plan, "model")
+    return stated(told, "auto", query.plan, "model").model_copy(update={"keyframes": keyframes})
 
 
 def _by_frames(reader: Reader, query: Query, found: Finding) -> Answer | None:

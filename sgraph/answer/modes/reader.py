@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from sgraph.answer.execution import execute, query_for
 from sgraph.answer.execution.query import Finding
 from sgraph.answer.grounding.scene import Scene
-from sgraph.answer.modes import trial
+from sgraph.answer.modes import captions, trial
 from sgraph.answer.modes.prompt import LETTERS, WORDS, body, prompt, relevant, timeline
 from sgraph.answer.plan import Plan
-from sgraph.answer.types import Question, Style
+from sgraph.answer.types import CitedKeyframe, Question, Style
 from sgraph.errors import ModelError
 from sgraph.graph import Fact, Frozen, Window
 from sgraph.language.terms import words
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from sgraph.video import Frame, Video
 
 CUT_OFF = " [cut off]"
-MOST_FACTS = 120
+FACTS_BESIDE_FRAMES, _FACTS_ALONE, _CAPTIONS = 16, 120, 8
 _EVIDENCE_FRAMES = 2
 _REPLY_TOKENS, _REASONING_TOKENS, _JSON_TOKENS = 64, 192, 384
 _MOST_WORDS = 80
@@ -78,7 +78,7 @@ class Reader:
     def video(self) -> "Video | None":
         return self._video() if callable(self._video) else self._video
 
-    def read(self, scene: Scene, most: int = MOST_FACTS) -> tuple[Fact, ...]:
+    def read(self, scene: Scene, most: int = _FACTS_ALONE) -> tuple[Fact, ...]:
         """Put facts into the prompt, and return them."""
         self._lines = timeline(relevant(self.question, scene, most), scene)
         self.facts = "\n".join(self._lines) or WORDS["no_facts"]
@@ -111,22 +111,29 @@ class Reader:
     def write(self, instruction: str) -> tuple[str, float]:
         return self._generate(self._prompt(WORDS[instruction]), _REPLY_TOKENS)
 
-    def infer(self, scene: Scene) -> Finding | None:
-        """An answer from the facts, if the model quotes some and every quotation is true."""
+    def infer(self, scene: Scene) -> tuple[Finding, tuple[CitedKeyframe, ...]] | None:
+        """An answer from facts and captions, if the model quotes some, and quotes them truly."""
         self.read(scene)
+        told = {
+            WORDS["shown"].format(start=round(k.start_s), end=round(k.end_s), caption=k.caption): k
+            for k in captions.captions(scene, scene.window, _CAPTIONS)
+        }
+        self.facts = "\n".join([*told, self.facts])
         asked = self._prompt(WORDS["quoting"])
         (reply,) = self.model.generate([asked], _JSON_TOKENS, _Quoted.model_json_schema())
         try:
             quoted = _Quoted.model_validate_json(reply.text)
         except ValidationError:
             return None
-        given = {tuple(words(line)): facts for line, facts in self._lines.items()}
-        lines = [tuple(words(line)) for line in quoted.lines]
-        facts = tuple(fact for line in lines for fact in given.get(line, ()))
-        if not (facts and given.keys() >= set(lines) and is_positive(quoted.answer)):
+        lines = [*map(words, quoted.lines)]
+        given = [*map(words, (*told, *self._lines))]
+        if not (all(line in given for line in lines) and is_positive(quoted.answer)):
             return None
-        surest = max(fact.confidence for fact in facts)
-        return Finding(quoted.answer.strip(), min(reply.confidence, surest), facts)
+        facts = tuple(f for line, each in self._lines.items() if words(line) in lines for f in each)
+        keyframes = tuple(keyframe for line, keyframe in told.items() if words(line) in lines)
+        surest = max((f.confidence for f in facts), default=captions.CONFIDENCE)
+        found = Finding(quoted.answer.strip(), min(reply.confidence, surest), facts)
+        return (found, keyframes) if facts or keyframes else None
 
     def replan(self, scene: Scene) -> tuple[Finding, Plan] | None:
         """The graph's answer to the model's plan, if it has one."""

@@ -10,9 +10,6 @@ from sgraph.answer.execution.support import Weighed
 from sgraph.answer.plan import Plan
 from sgraph.answer.types import Answer, Basis, Mode
 
-# Calibrates the graph's log-odds. Chosen on the tuning half of the Charades questions.
-_SCALE = 0.55
-
 
 def stated(found: Finding, mode: Mode, plan: Plan | None, basis: Basis = "graph") -> Answer:
     details = {
@@ -33,10 +30,9 @@ def chosen(
 def best_of(
     choices: Sequence[str], weighed: Weighed, mode: Mode, plan: Plan, **details: Any
 ) -> Answer:
-    scores = _SCALE * np.array(weighed.log_odds)
-    return chosen(
-        choices, scores, mode, plan, evidence=weighed.evidence[scores.argmax()], **details
-    )
+    best = int(np.argmax(weighed.log_odds))
+    details |= {"keyframes": weighed.keyframes[best]} if weighed.keyframes else {}
+    return chosen(choices, weighed.log_odds, mode, plan, evidence=weighed.evidence[best], **details)
 
 
 def _answer(text: str | None, mode: Mode, plan: Plan | None, **details: Any) -> Answer:

@@ -52,8 +52,8 @@ def _misses(trial: dict[str, Any], reader_for: Callable[[Question], "Reader"]) -
         if not _agrees(planned[0].text if planned else None, expected):
             yield text
     for text, expected in trial["read"].items():
-        found = reader_for(Question(text=text)).infer(scene)
-        if not _agrees(found.text if found else None, expected):
+        inferred = reader_for(Question(text=text)).infer(scene)
+        if not _agrees(inferred[0].text if inferred else None, expected):
             yield text
 
 
