@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import AwareDatetime
 
+from sgraph.answer.types import CitedKeyframe
 from sgraph.graph import Clip, Event, Fact, Frozen
 
 
@@ -45,11 +46,14 @@ class OwnRule(Frozen):
 
 
 class Moment(Frozen):
+    """Found by its facts, by its keyframes, or by both."""
+
     clip: str
     start_s: float
     end_s: float
     score: float
     evidence: tuple[Fact, ...]
+    keyframes: tuple[CitedKeyframe, ...] = ()
 
 
 class Route(Frozen):
