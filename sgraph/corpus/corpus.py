@@ -193,6 +193,20 @@ class Corpus:
 
         return search(self._store, text, limit, scope)
 
+    def similar(
+        self,
+        clip: str | Path,
+        time_s: float,
+        *,
+        entity: str | None = None,
+        limit: int = 10,
+        scope: Scope = EVERYTHING,
+    ) -> list[Moment]:
+        """Moments that look like a clip's frame at `time_s`, or like one entity in it, by id."""
+        from sgraph.corpus.searching import similar
+
+        return similar(self._store, self.clip(clip), time_s, entity, limit, scope)
+
     def events(
         self, kind: str | None = None, *, clip: str | Path | None = None, scope: Scope = EVERYTHING
     ) -> list[ClipEvent]:
