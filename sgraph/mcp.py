@@ -57,8 +57,25 @@ def build_server(corpus: Corpus, model: str) -> MCPServer:
         since: datetime | None = None,
         until: datetime | None = None,
     ) -> Result:
-        """Find moments in all clips by meaning, best first. Example: someone lying on the floor."""
+        """Find moments in all clips, best first. Examples: someone lying on the floor; a red car.
+
+        A moment has `evidence` if facts matched, and `keyframes` if a stored picture did.
+        """
         return {"moments": corpus.search(text, limit=limit, scope=Scope(camera, since, until))}
+
+    @tool
+    def similar(
+        clip: ClipName,
+        time_s: Seconds,
+        entity: str | None = None,
+        limit: Limit = 10,
+        camera: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> Result:
+        """Find moments that look like a clip's frame at a time, or like an entity in it, by id."""
+        scope = Scope(camera, since, until)
+        return {"moments": corpus.similar(clip, time_s, entity=entity, limit=limit, scope=scope)}
 
     @tool
     def timeline(

@@ -4,8 +4,9 @@ import json
 
 import click
 
+from sgraph.cli.asking import described
 from sgraph.cli.facts import print_facts, span
-from sgraph.cli.options import json_option, open_corpus, scope_options
+from sgraph.cli.options import SECONDS, json_option, open_corpus, scope_options
 from sgraph.cli.output import notice, print_json, print_table, say, write_out
 from sgraph.corpus.scope import Scope
 from sgraph.graph.spreadsheet import csv_text
@@ -17,13 +18,29 @@ _limit_option = click.option(
 
 
 @click.command()
-@click.argument("text")
+@click.argument("text", required=False)
+@click.option("--like", "clip", metavar="CLIP", help="Find what looks like this clip, not TEXT.")
+@click.option("--at", "time_s", type=SECONDS, help="The time in that clip. Default: its start.")
+@click.option("--entity", metavar="ID", help="Someone or something in it, not the whole frame.")
 @_limit_option
 @scope_options
 @json_option
-def search(text: str, limit: int, scope: Scope, as_json: bool) -> None:
-    """Find moments in the whole corpus, by meaning."""
-    moments = open_corpus().search(text, limit=limit, scope=scope)
+def search(
+    text: str | None,
+    clip: str | None,
+    time_s: float | None,
+    entity: str | None,
+    limit: int,
+    scope: Scope,
+    as_json: bool,
+) -> None:
+    """Find moments in the whole corpus, by meaning or by look."""
+    if clip is not None and text is None:
+        moments = open_corpus().similar(clip, time_s or 0, entity=entity, limit=limit, scope=scope)
+    elif text is not None and (clip, time_s, entity) == (None, None, None):
+        moments = open_corpus().search(text, limit=limit, scope=scope)
+    else:
+        raise click.UsageError("give either TEXT, or --like CLIP with any of --at and --entity")
     if as_json:
         print_json(moments)
     elif moments:
@@ -34,7 +51,7 @@ def search(text: str, limit: int, scope: Scope, as_json: bool) -> None:
                     m.clip,
                     span(m.start_s, m.end_s),
                     f"{m.score:.2f}",
-                    "; ".join(map(sentence, m.evidence[:3])),
+                    "; ".join([*map(sentence, m.evidence[:3]), *map(described, m.keyframes)]),
                 )
                 for m in moments
             ),

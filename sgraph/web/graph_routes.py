@@ -66,8 +66,21 @@ def export(
 def search(
     site: TheSite, text: Annotated[str, Query(max_length=2000)], scope: TheScope, limit: Limit = 10
 ) -> list[Moment]:
-    """Moments in all clips, by meaning, best first."""
+    """Moments in all clips, by their facts and keyframes, best first."""
     return site.corpus.search(text, limit=limit, scope=scope)
+
+
+@router.get("/clips/{clip}/similar", tags=["queries"])
+def similar(
+    site: TheSite,
+    clip: TheClip,
+    scope: TheScope,
+    time_s: float = 0,
+    entity: str | None = None,
+    limit: Limit = 10,
+) -> list[Moment]:
+    """Moments in all clips that look like this frame, or like one entity in it."""
+    return site.corpus.similar(clip.id, time_s, entity=entity, limit=limit, scope=scope)
 
 
 @router.get("/clips/{clip}/path", tags=["queries"])

@@ -38,7 +38,14 @@ def test_json_has_the_documented_fields():
     assert as_json("events", "fall", "--clip", "hall")[0].keys() >= event
     assert as_json("why", "hall")["chains"][0].keys() == {"score", "facts"}
     assert as_json("path", "hall", "liquid", "fall")[0].keys() == {"facts"}
-    assert as_json("search", "lying")[0].keys() == {"clip", "start_s", "end_s", "score", "evidence"}
+    assert as_json("search", "lying")[0].keys() == {
+        "clip",
+        "start_s",
+        "end_s",
+        "score",
+        "evidence",
+        "keyframes",
+    }
     assert as_json("cypher", "MATCH (c:Clip) RETURN c.name AS name") == [{"name": "hall"}]
     answer = as_json("ask", "hall", "What is he lying on?", "--choice", "bed", "--choice", "floor")
     assert answer.keys() >= {"answer", "choice", "confidence", "mode", "evidence", "seconds"}

@@ -45,3 +45,15 @@ def test_a_guess_is_no_result(corpus, add):
 def test_the_ends_of_the_calendar_mean_no_limit(corpus, add):
     add(("person_1", "running", None, 0, 1), recorded_at=START)
     assert len(corpus.search("running", scope=Scope(None, datetime.min, datetime.max))) == 1
+
+
+def test_a_colour_must_be_that_of_the_thing(corpus, add):
+    cars = [(f"car_{i}", "moving", None, 10 * i, 10 * i + 1) for i in (1, 2, 3)]
+    add(*cars, attributes={"car_1": {"colour": "black"}, "car_2": {"colour": "red"}})
+    assert [moment.start_s for moment in corpus.search("a red car")] == [20]
+    assert [moment.start_s for moment in corpus.search("a red car moving")] == [20, 30]
+
+
+def test_a_distant_likeness_is_no_result(corpus, add):
+    add(("person_1", "using", "tool_1", 0, 1), ("person_1", "holding", "rope_1", 5, 6))
+    assert corpus.search("a person with a knife") == corpus.search("someone bending down") == []

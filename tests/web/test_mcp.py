@@ -39,6 +39,7 @@ def test_the_command_serves_a_real_client(corpus, hallway, tmp_path):
         why=("why", {"clip": "hallway", "event": "fall"}),
         write=("cypher", {"query": "MATCH (n) DETACH DELETE n"}),
         read=("cypher", {"query": "MATCH (c:Clip) RETURN c.name AS name"}),
+        bare=("similar", {"clip": "hallway", "time_s": 1}),
         typo=("timeline", {"clip": "halway"}),
         file=("ask", {"clip": str(new), "question": "who?"}),
     )
@@ -54,6 +55,7 @@ def test_the_command_serves_a_real_client(corpus, hallway, tmp_path):
     assert data["events"]["events"][0]["id"] == data["why"]["event"]["id"]
     assert data["why"]["chains"][0]["facts"][0]["subject"] == "w"
     assert data["read"]["rows"] == [{"name": "hallway"}]
+    assert "no keyframe at 0:01" in results["bare"].content[0].text
     for key, words in (("write", "DELETE"), ("typo", "did you mean"), ("file", "no clip")):
         assert results[key].is_error and words in results[key].content[0].text
 

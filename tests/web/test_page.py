@@ -231,6 +231,24 @@ def test_the_token_link_and_the_docs_work_with_no_network(page, serve):
 
 
 @pytest.mark.model
+def test_keyframes_are_searched_followed_and_cited(page, api, corpus, tmp_path):
+    from pictured import keyframe, pictured
+
+    shots = keyframe("car", 0, 5, caption="<img src=x>"), keyframe("bike", 5, 15)
+    graph = pictured(*shots, keyframe("car again", 15, 20))
+    (tmp_path / "clip.json").write_text(graph.model_dump_json())
+    corpus.import_graphs(tmp_path / "clip.json")
+    page.goto(f"{api.link}/#/?q=a+man+in+a+suit+and+a+bow+tie")
+    page.locator(".card", has_text="keyframe: <img src=x>").click()
+    page.get_by_label("Question").fill("What does he do? | swimming | riding a bike")
+    page.keyboard.press("Enter")
+    expect(page.locator(".proof")).to_contain_text(["0:05.0"])
+    button(page, "Similar").click()
+    expect(page.locator("h1")).to_have_text("1 moment like that one")
+    expect(page.locator(".card")).to_contain_text("0:15.0")
+
+
+@pytest.mark.model
 def test_a_picture_is_added_searched_and_asked_about(page, serve, tmp_path):
     from sgraph.video import frames_at, open_video
 

@@ -2,7 +2,7 @@
 
 import { address, call, frameAddress } from "./api.js";
 import { checkbox, el, failure, fill, paged, thumbnail, waiting } from "./dom.js";
-import { clock, joined, percent, sentence, span } from "./words.js";
+import { clock, joined, percent, pictured, sentence, span } from "./words.js";
 
 const SOURCES = { graph: "From the graph", model: "From the model", frames: "From the frames" };
 const EVIDENCE_SHOWN = 6;
@@ -73,6 +73,12 @@ function answerCard(scene, answer) {
   const { evidence, frames_s, basis, confidence, seconds, reason, unchecked, read_as } = answer;
   const proofs = [
     ...evidence.map((fact) => ({ ...fact, text: sentence(fact, scene.name), when: span(fact) })),
+    ...answer.keyframes.map((keyframe) => ({
+      start_s: keyframe.start_s,
+      end_s: keyframe.start_s,
+      text: pictured(keyframe, scene.name),
+      when: span(keyframe),
+    })),
     ...frames_s.map((start_s) => ({ start_s, end_s: start_s, when: clock(start_s) })),
   ];
   const draw = ({ start_s, end_s, text, when }) =>

@@ -78,6 +78,9 @@ function heading(scene) {
       prompt("The link to this moment:", link);
     }
   }
+  function findSimilar() {
+    location.hash = `/?${new URLSearchParams({ like: clip.id, t: scene.time_s })}`;
+  }
   function remove() {
     const kept =
       "A video added on this page is erased too, unless another store needs it. " +
@@ -115,6 +118,7 @@ function heading(scene) {
       el(
         "div.actions",
         {},
+        el("button", { onclick: findSimilar, title: "Moments that look like this one" }, "Similar"),
         el("button", { onclick: copyLink }, "Copy link"),
         menu,
         el("button", { onclick: remove }, "Remove"),

@@ -3,21 +3,27 @@
 import { address, call, clipLink, frameAddress } from "./api.js";
 import { el, fill, hint, paged, thumbnail, verdictTag } from "./dom.js";
 import { chooseFiles } from "./uploads.js";
-import { clock, count, date, joined, percent, sentence, span, titled } from "./words.js";
+import { clock, count, date, joined, percent, pictured, sentence, span, titled } from "./words.js";
 
 const PAGE = 24;
+const NO_MATCH = "Nothing like that was seen. Try fewer or plainer words, such as “person sitting”.";
 
-export async function corpusView(text, show) {
+export async function corpusView(params, show) {
+  const [text, like, time_s] = ["q", "like", "t"].map((name) => params.get(name));
+  const searched =
+    (like && address(["clips", like, "similar"], { time_s, limit: PAGE })) ||
+    (text && address(["search"], { text, limit: PAGE }));
   const [clips, found] = await Promise.all([
     call(address(["clips"])),
-    call(text ? address(["search"], { text, limit: PAGE }) : address(["events"])),
+    call(searched || address(["events"])),
   ]);
   const byName = new Map(clips.map((clip) => [clip.clip, clip]));
   const placed = found
     .map((item) => ({ ...item, clip: byName.get(item.clip) }))
     .filter((item) => item.clip);
   if (!clips.length) show(welcome());
-  else if (text) show(moments(text, placed));
+  else if (like) show(moments("like that one", placed, "Nothing else looks like it."));
+  else if (text) show(moments(`for “${text}”`, placed, NO_MATCH));
   else show(el("div.corpus", {}, clipGrid(clips, placed), eventList(placed)));
 }
 
@@ -104,18 +110,20 @@ function eventList(events) {
   return el("section", {}, el("div.heading", {}, heading, filter), body);
 }
 
-function moments(text, found) {
+const shownAt = ({ keyframes, start_s, end_s }) => keyframes[0]?.start_s ?? (start_s + end_s) / 2;
+
+function moments(about, found, none) {
   const draw = (moment) =>
     card(
       clipLink(moment.clip, moment.start_s),
       thumbnail(
-        frameAddress(moment.clip, (moment.start_s + moment.end_s) / 2, 480),
+        frameAddress(moment.clip, shownAt(moment), 480),
         el("span.stamp", {}, span(moment)),
       ),
-      moment.evidence
-        .slice(0, 2)
-        .map((fact) => sentence(fact))
-        .join(", "),
+      [
+        ...moment.evidence.slice(0, 2).map((fact) => sentence(fact)),
+        ...moment.keyframes.map((keyframe) => pictured(keyframe)),
+      ].join(", "),
       joined(moment.clip.clip, `match ${percent(moment.score)}`),
     );
   return el(
@@ -124,11 +132,9 @@ function moments(text, found) {
     el(
       "div.heading",
       {},
-      el("h1", {}, `${count(found.length, "moment")} for “${text}”`),
+      el("h1", {}, `${count(found.length, "moment")} ${about}`),
       el("a", { href: "#/" }, "All clips"),
     ),
-    found.length
-      ? el("div.cards", {}, found.map(draw))
-      : hint("Nothing like that was seen. Try fewer or plainer words, such as “person sitting”."),
+    found.length ? el("div.cards", {}, found.map(draw)) : hint(none),
   );
 }

@@ -20,7 +20,7 @@ async function route() {
   fill(main, waiting(text ? "Searching…" : "Loading…"));
   const show = (...nodes) => signal.aborted || fill(main, nodes);
   try {
-    await (clipId ? clipView(clipId, params, show, signal) : corpusView(text, show));
+    await (clipId ? clipView(clipId, params, show, signal) : corpusView(params, show));
   } catch (error) {
     const back = el("a", { href: "#/" }, "Back to all clips");
     show(el("div.empty", {}, failure(error), retry(route), back));

@@ -36,3 +36,5 @@ export function date(iso) {
 export const deed = (fact, name) =>
   spaced(fact.predicate) + (fact.object ? ` ${name(fact.object)}` : "");
 export const sentence = (fact, name = spaced) => `${name(fact.subject)} ${deed(fact, name)}`;
+export const pictured = ({ entity, caption }, name = spaced) =>
+  `keyframe${entity ? ` of ${name(entity)}` : ""}${caption ? `: ${caption}` : ""}`;
