@@ -7,7 +7,6 @@ from pathlib import Path
 
 import platformdirs
 
-from sgraph import Graph
 from sgraph.cli import main
 from sgraph.corpus import ingesting
 from sgraph.extract.cache import OutputCache
@@ -18,12 +17,11 @@ from sgraph.graph import Clip
 def extraction(go):
     """It caches some output, and then reports half-way for as long as the event is clear."""
 
-    def extract(video, clip_id, settings, on_progress, **_):
+    def extract(video, clip_id, settings, on_step, on_progress, *_):
         OutputCache(clip_id).through([0], str, lambda jobs: ["a person"])
         while not go.wait(0.01):
             on_progress(video.duration_s / 2)
-        clip = Clip(id=clip_id, name="x", duration_s=video.duration_s, settings=describe(settings))
-        return Graph(clip=clip, entities=(), facts=())
+        return Clip(id=clip_id, name="x", duration_s=video.duration_s, settings=describe(settings))
 
     return extract
 
@@ -67,5 +65,5 @@ def traces():
 
 if __name__ == "__main__":
     platformdirs.user_data_path = lambda _: Path(os.environ["DATA"])
-    ingesting.extract = extraction(threading.Event())
+    ingesting.extract_steps = extraction(threading.Event())
     main()

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,16 +11,16 @@ from typing import Any, Literal
 from sgraph.cluster.driver import Cluster
 from sgraph.corpus.lookup import qualified, reference
 from sgraph.corpus.results import Outcome, Progress
-from sgraph.corpus.rules import apply_rules, keep_rules, rules_in_force, succeeding, with_events
+from sgraph.corpus.rules import apply_rules, keep_rules, write_with_events
 from sgraph.errors import FormatError, ModelError, UsageError, VideoError
 from sgraph.events.rules import Rule
-from sgraph.extract.pipeline import extract
+from sgraph.extract.pipeline import extract_steps
 from sgraph.extract.settings import Settings, is_current
-from sgraph.graph import Clip, Graph
+from sgraph.graph import Clip
 from sgraph.graph.types import MAX_TEXT_LENGTH
 from sgraph.language.names import synonyms
 from sgraph.language.vocabulary import read_vocabulary
-from sgraph.store import Store
+from sgraph.store import Draft, Store
 from sgraph.textfile import storable
 from sgraph.video import Video, content_id, open_video
 
@@ -102,17 +102,13 @@ def ingest(store: Store, paths: Sequence[Path], request: Request) -> list[Outcom
                 if clip := _refresh(store, source, request):
                     report(source.path, "unchanged", clip)
                 else:
-                    graph = extract(
-                        video,
-                        source.id,
-                        request.settings,
-                        on_progress=on_progress,
-                        sources=sources,
-                        rules=(),
-                    )
-                    on_progress(length_s)  # The caller's last chance to stop it.
-                    _check_unchanged(source)
-                    report(source.path, "ingested", _store(store, graph, source, request))
+                    with closing(Draft()) as draft:
+                        made = extract_steps(
+                            video, source.id, request.settings, draft.add, on_progress, sources
+                        )
+                        on_progress(length_s)  # The caller's last chance to stop it.
+                        _check_unchanged(source)
+                        report(source.path, "ingested", _store(store, made, draft, source, request))
                     model_failures = 0
             except ModelError as error:
                 model_failures += 1
@@ -176,17 +172,13 @@ def _check_unchanged(source: _Source) -> None:
         )
 
 
-def _store(store: Store, graph: Graph, source: _Source, request: Request) -> Clip:
+def _store(store: Store, made: Clip, draft: Draft, source: _Source, request: Request) -> Clip:
     known = next(iter(store.clips(id=source.id)), None)
     own = read_vocabulary(request.settings.vocabulary)
     vocabulary = synonyms((*own.objects, *own.actions, *own.relations))
-    details = {"file_recorded_at": graph.clip.recorded_at, "vocabulary": vocabulary}
-    fresh = graph.clip.model_copy(update=details)
-    clip, rules = _described(fresh, known, source, request), rules_in_force(store)
-    graph = graph.model_copy(update={"clip": clip})
-    if known:
-        graph = succeeding(store.read(clip.id), graph, rules)
-    store.write([with_events(graph, rules)])
+    details = {"file_recorded_at": made.recorded_at, "vocabulary": vocabulary}
+    clip = _described(made.model_copy(update=details), known, source, request)
+    write_with_events(store, clip, draft)
     _retire_others(store, source)
     return clip
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sgraph.events.details import with_details
 from sgraph.events.ids import is_from_rule
-from sgraph.events.matching import find_events, in_event_order
+from sgraph.events.matching import EventFinder, find_events, in_event_order
 from sgraph.events.rules import Rule, load_rules, rule_from_text
-from sgraph.graph import Event, Graph
+from sgraph.graph import Clip, Event, Graph
 from sgraph.graph.versions import Counterparts, same_event
-from sgraph.store import Store
+from sgraph.store import Draft, Store
 from sgraph.store.verdicts import carry_verdicts
 
 log = logging.getLogger(__name__)
@@ -60,10 +60,19 @@ def _with_found(graph: Graph, rules: Sequence[Rule], found: Iterable[Event]) -> 
     return graph.model_copy(update={"events": in_event_order([*new, *others])})
 
 
-def succeeding(old: Graph, new: Graph, rules: Sequence[Rule]) -> Graph:
-    """A clip's new graph, with those events of its old one that the rules could not find again."""
-    events = map(Counterparts(old, new).moved, _beyond(rules, old))
-    return new.model_copy(update={"events": tuple(events)})
+def write_with_events(store: Store, clip: Clip, draft: Draft) -> None:
+    """The stored version's events that the rules could not find again stay."""
+    rules = rules_in_force(store)
+    # Only now are the attributes final, and they hold back to their entities' first boxes.
+    finder = EventFinder(clip.id, rules, draft.entities())
+    found = [event for step in draft.steps() for event in finder.advance(step)]
+    found += finder.finish(clip.duration_s)
+
+    def succeeding(old: Graph, new: Graph) -> Graph:
+        kept = tuple(map(Counterparts(old, new).moved, _beyond(rules, old)))
+        return _with_found(new.model_copy(update={"events": kept}), rules, found)
+
+    store.write_draft(clip, draft, succeeding)
 
 
 def _beyond(rules: Sequence[Rule], graph: Graph) -> list[Event]:

@@ -1,5 +1,6 @@
 """Working on an endless series of looks a stretch at a time, with a margin on either side."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,6 +22,8 @@ class Chunk(NamedTuple):
     stop: int
     next_s: float | None
     """The time of the look after the last that is due, if there is one."""
+    kept_s: float = math.inf
+    """The time of the first of these looks that the next chunk holds too."""
 
     @property
     def due(self) -> list[Look]:
@@ -49,10 +52,10 @@ def chunks(looks: Iterable[Look], step_s: float, margin_s: float) -> Iterator[Ch
         clock_s.append(passed_s)
         stop = bisect_left(clock_s, clock_s[first] + step_s)
         if stop < len(held) and passed_s - clock_s[stop] >= margin_s:
-            yield Chunk(held, first, stop, held[stop].time_s)
             keyframes = [index for index in range(stop) if held[index].is_keyframe]
             recent = range(min(bisect_left(clock_s, clock_s[stop] - margin_s), stop - 1), len(held))
             kept = sorted({*keyframes[-_KEYFRAMES_KEPT:], *recent})
+            yield Chunk(held, first, stop, held[stop].time_s, held[kept[0]].time_s)
             held, clock_s = [held[i] for i in kept], [clock_s[i] for i in kept]
             first = kept.index(stop)
     if held:

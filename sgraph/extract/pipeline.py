@@ -1,15 +1,17 @@
-"""A video into a graph. Sources yield looks, part by part, and the looks settle into facts."""
+"""Footage into a graph. Sources yield looks, part by part, and the looks settle into facts."""
 
 import heapq
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
-from itertools import chain, pairwise
+from itertools import chain, pairwise, tee
+from typing import NamedTuple
 
 from sgraph.errors import UsageError, VideoError
 from sgraph.events.matching import find_events
-from sgraph.events.rules import Rule, load_rules
+from sgraph.events.rules import load_rules
 from sgraph.extract.cache import OutputCache
+from sgraph.extract.chunks import chunks
 from sgraph.extract.describe.forms import FormDescriber
 from sgraph.extract.describe.generation import TripleSource
 from sgraph.extract.describe.interpreting import Interpreter
@@ -18,13 +20,13 @@ from sgraph.extract.describe.stage import Describer
 from sgraph.extract.evidence import judge_by
 from sgraph.extract.facts.stage import FactFinder, Settled, gathered
 from sgraph.extract.notes import brief, checked
-from sgraph.extract.observations import Look
+from sgraph.extract.observations import Look, Sighting
 from sgraph.extract.progress import Meter, OnProgress
 from sgraph.extract.settings import Settings, describe
 from sgraph.extract.smoothing import ADAPTIVE_LEAD_S
 from sgraph.extract.source import Footage, Source
 from sgraph.extract.tracked import TrackedSource
-from sgraph.graph import WHOLE, Clip, Graph, Window
+from sgraph.graph import WHOLE, Clip, Fact, Graph, Step, Window
 from sgraph.language.naming import namer_for
 from sgraph.language.vocabulary import read_vocabulary
 from sgraph.models.loading import load_model
@@ -38,6 +40,16 @@ from sgraph.video.types import OnGap
 PART_S = 300
 
 
+class Segment(NamedTuple):
+    """A window of one video, placed on the clock of a recording that may have many."""
+
+    video: Video
+    clip_id: str
+    window: Window = WHOLE
+    offset_s: float = 0.0
+    """What the recording's clock reads when the video begins."""
+
+
 def extract(
     video: Video,
     clip_id: str,
@@ -45,33 +57,77 @@ def extract(
     window: Window = WHOLE,
     on_progress: OnProgress = lambda _: None,
     sources: Sequence[Source] = (),
-    rules: Sequence[Rule] | None = None,
 ) -> Graph:
-    """The graph of a window. No frame after its end is read.
+    """The graph of a window, in memory, with the events of the shipped rules."""
+    taken: list[Step] = []
+    clip = extract_steps(video, clip_id, settings, taken.append, on_progress, sources, window)
+    entities, facts, keyframes = gathered(map(Settled._make, taken))
+    graph = Graph(clip=clip, entities=entities, facts=facts, keyframes=keyframes)
+    return graph.model_copy(update={"events": find_events(graph, load_rules())})
 
-    By default the source is the one that the settings name, and the rules are the shipped ones.
-    """
+
+def extract_steps(
+    video: Video,
+    clip_id: str,
+    settings: Settings,
+    on_step: Callable[[Step], None],
+    on_progress: OnProgress = lambda _: None,
+    sources: Sequence[Source] = (),
+    window: Window = WHOLE,
+) -> Clip:
+    """Hands on one video's graph step by step. No frame after the window's end is read."""
     span = _span(video, window)
     if span.start_s > span.end_s:
         raise UsageError(
             f"{video.path.name} ends at {video.duration_s:g} s, before the window starts"
         )
-    described, sampling = describe(settings), Sampling.parse(settings.sampling)
     gaps: list[str] = []
     notes: dict[str, None] = {}
+    segments, step = [Segment(video, clip_id, window)], None
+    with closing(
+        steps(segments, settings, span, sources, on_progress, gaps.append, notes.setdefault)
+    ) as made:
+        for step in made:
+            on_step(step)
+    if step is None:
+        raise VideoError(f"{video.path.name} has no frame that can be decoded")
+    return _clip(video, clip_id, describe(settings), brief([*video.notes, *gaps, *notes]))
 
-    def looks(source: Source) -> Generator[Look, None, None]:
+
+def steps(
+    segments: Iterable[Segment],
+    settings: Settings,
+    span: Window = WHOLE,
+    sources: Sequence[Source] = (),
+    on_progress: OnProgress = lambda _: None,
+    on_gap: OnGap = lambda _: None,
+    on_note: Callable[[str], object] = lambda _: None,
+) -> Generator[Step, None, None]:
+    """The graph of one or more segments of one camera, which come in order and may have no end.
+
+    Tracks and facts carry across them. `span` and the steps are on the recording's clock, and
+    progress is on each video's own. By default the source is the one that the settings name.
+    """
+    described, sampling = describe(settings), Sampling.parse(settings.sampling)
+    chosen = sources or [source_for(settings)]
+    ahead, *copies = tee(segments, 1 + len(chosen))
+    video = next(ahead).video
+    del ahead  # It would hold on to every segment.
+
+    def looks(source: Source, segments: Iterable[Segment]) -> Generator[Look, None, None]:
         last = None
-        for part in parts(video, settings, window):
-            footage = footage_of(video, clip_id, sampling, part, on_progress, gaps.append)
-            with closing(source.looks(footage)) as own:
-                for look in own:
-                    notes.update(dict.fromkeys(look.notes))
-                    # Neighbouring parts share a frame, and the later part's look at it stands.
-                    if last and last.time_s < look.time_s:
-                        yield last
-                    if not last or last.time_s <= look.time_s:
-                        last = look
+        for video, clip_id, window, offset_s in segments:
+            for part in parts(video, settings, window):
+                footage = footage_of(video, clip_id, sampling, part, on_progress, on_gap)
+                with closing(source.looks(footage)) as own:
+                    for look in (_shifted(look, offset_s) for look in own):
+                        for note in look.notes:
+                            on_note(note)
+                        # Neighbouring parts share a frame, and the later part's look stands.
+                        if last and last.time_s < look.time_s:
+                            yield last
+                        if not last or last.time_s <= look.time_s:
+                            last = look
         if last:
             yield last
 
@@ -79,23 +135,22 @@ def extract(
     lead_s = ADAPTIVE_LEAD_S if sampling.kind == "adaptive" else math.inf
     finder = FactFinder(span, video.width / video.height, lead_s, rename)
 
-    def settled(source: Source) -> Generator[Settled, None, None]:
+    def settled(number: int) -> Generator[tuple[Settled, float, int], None, None]:
         """Each source settles alone, so that no fact is joined from the looks of two."""
-        with closing(looks(source)) as own:
-            for step in finder.settle(checked(own, described["model"], video.path.name)):
-                yield step.given_by(source.name)
+        with closing(looks(source := chosen[number], copies[number])) as own:
+            seen, again = tee(checked(own, described["model"], video.path.name))
+            chunked = chunks(again, finder.step_s, finder.margin_s)
+            for step, chunk in zip(finder.settle(seen), chunked, strict=True):
+                # A fact begins no earlier than the looks that it comes of, but for rounding.
+                yield step.given_by(source.name), min(step.until_s, chunk.kept_s - 0.001), number
 
+    firm_s = [span.start_s for _ in chosen]
+    ongoing: list[list[Fact]] = [[] for _ in chosen]
     with ExitStack() as stack:
-        chosen = sources or [source_for(settings)]
-        steps = [stack.enter_context(closing(settled(source))) for source in chosen]
-        merged = heapq.merge(*steps, key=lambda step: step.until_s)
-        if (first := next(merged, None)) is None:
-            raise VideoError(f"{video.path.name} has no frame that can be decoded")
-        entities, facts, keyframes = gathered(chain([first], merged))
-    clip = _clip(video, clip_id, described, brief([*video.notes, *gaps, *notes]))
-    graph = Graph(clip=clip, entities=entities, facts=facts, keyframes=keyframes)
-    events = find_events(graph, load_rules() if rules is None else rules)
-    return graph.model_copy(update={"events": events})
+        each = [stack.enter_context(closing(settled(number))) for number in range(len(chosen))]
+        for step, own_firm_s, number in heapq.merge(*each, key=lambda item: item[0].until_s):
+            firm_s[number], ongoing[number] = own_firm_s, step.ongoing
+            yield Step(min(firm_s), step.entities, step.facts, [*chain(*ongoing)], step.keyframes)
 
 
 def source_for(settings: Settings) -> Source:
@@ -140,6 +195,23 @@ def footage_of(
     cache = OutputCache(clip_id, int(part.start_s // PART_S))
     meter = Meter(_span(video, part), sampling, on_progress)
     return Footage(video, part, sampling, cache, meter, on_gap)
+
+
+def _shifted(look: Look, offset_s: float) -> Look:
+    """Sources keep to a video's own clock, so that their cache serves wherever it is placed."""
+    if not offset_s:
+        return look
+
+    def shifted(seen: Sighting) -> Sighting:
+        said = (
+            o if o.end_s is None else o._replace(end_s=o.end_s + offset_s)
+            for o in seen.observations
+        )
+        return seen._replace(observations=tuple(said))
+
+    sightings = tuple(map(shifted, look.sightings))
+    flows = tuple(tuple(w._replace(time_s=w.time_s + offset_s) for w in own) for own in look.flows)
+    return look._replace(time_s=look.time_s + offset_s, sightings=sightings, flows=flows)
 
 
 def _span(video: Video, window: Window) -> Window:

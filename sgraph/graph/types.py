@@ -252,7 +252,9 @@ def named_ids(facts: Iterable[Fact], events: Iterable[Event] = ()) -> set[str]:
     return ids
 
 
+def time_order(fact: Fact) -> tuple[float, float, str, str, str]:
+    return fact.start_s, fact.end_s, fact.subject, fact.predicate, fact.object or ""
+
+
 def in_time_order(facts: Iterable[Fact]) -> tuple[Fact, ...]:
-    return tuple(
-        sorted(facts, key=lambda f: (f.start_s, f.end_s, f.subject, f.predicate, f.object or ""))
-    )
+    return tuple(sorted(facts, key=time_order))

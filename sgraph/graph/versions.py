@@ -23,6 +23,12 @@ def same_event(one: Event, other: Event) -> bool:
     )
 
 
+def times_of(event: Event) -> dict[str, float]:
+    """Each entity that an event names, with the time at which to look for it."""
+    came = {arrival.entity: arrival.time_s for arrival in (event.fall.came if event.fall else ())}
+    return came | dict.fromkeys(named_ids((), [event]), event.start_s)
+
+
 class Counterparts:
     """Which entity of a new graph is which of an old one. Ids alone can shift between ingests."""
 
@@ -33,10 +39,7 @@ class Counterparts:
 
     def moved(self, event: Event) -> Event:
         """An old event in the new graph's ids, less what it says of entities that are gone."""
-        came = event.fall.came if event.fall else ()
-        when_s = {arrival.entity: arrival.time_s for arrival in came}
-        when_s |= dict.fromkeys(named_ids((), [event]), event.start_s)
-        found = {old: self.find(old, time_s) for old, time_s in when_s.items()}
+        found = {old: self.find(old, time_s) for old, time_s in times_of(event).items()}
         ids: dict[str | None, str] = {old: new for old, new in found.items() if new}
         evidence = (
             fact.model_copy(update={"subject": ids[fact.subject], "object": ids.get(fact.object)})
@@ -53,7 +56,7 @@ class Counterparts:
             "participants": tuple(ids[old] for old in event.participants if old in ids),
             "evidence": tuple(evidence),
             "parties": renamed(event.parties),
-            "fall": event.fall and event.fall.model_copy(update={"came": renamed(came)}),
+            "fall": (fall := event.fall) and fall.model_copy(update={"came": renamed(fall.came)}),
         }
         return event.model_copy(update=changes)
 

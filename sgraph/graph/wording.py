@@ -40,9 +40,9 @@ def account(event: Event, names: Mapping[str, str]) -> str:
     if event.kind not in ("collision", "near_miss"):
         return ""
     sides = {party.role: _party(party) for party in event.parties}
-    if sides.keys() >= {"striker", "struck"}:
-        verb = "struck" if event.kind == "collision" else "nearly struck"
-        return f"{sides['striker']} {verb} {sides['struck']}"
+    for doer, verb in (("striker", "struck"), ("avoider", "avoided")):
+        if doer in sides and verb in sides:
+            return f"{sides[doer]} {verb} {sides[verb]}"
     return " and ".join(map(_party, event.parties))
 
 

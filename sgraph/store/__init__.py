@@ -5,9 +5,10 @@ from pathlib import Path
 from sgraph import folders
 from sgraph.errors import UsageError
 from sgraph.store.cypher_store import CypherStore
+from sgraph.store.draft import Draft
 from sgraph.store.protocol import Expected, Rows, StaleVerdictError, Store
 
-__all__ = ["Expected", "Rows", "StaleVerdictError", "Store", "open_store"]
+__all__ = ["Draft", "Expected", "Rows", "StaleVerdictError", "Store", "open_store"]
 
 NEO4J_SCHEMES = ("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc")
 

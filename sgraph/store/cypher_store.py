@@ -1,7 +1,8 @@
 """The store's logic, written once for both databases."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache, partial
 
@@ -21,20 +22,26 @@ from sgraph.graph.types import (
     Window,
     named_ids,
 )
+from sgraph.graph.versions import SLACK_S, times_of
 from sgraph.store import records
+from sgraph.store.blocks import blocks_of, with_boxes
+from sgraph.store.draft import Draft
 from sgraph.store.engine import Engine, Row, Run, run_rows
 from sgraph.store.evidence import with_sourced_evidence
 from sgraph.store.guard import check_read_only
 from sgraph.store.paths import nearest_paths
 from sgraph.store.protocol import Expected, Rows, StaleVerdictError
-from sgraph.store.records import digest
+from sgraph.store.records import Properties, digest
 from sgraph.store.verdicts import carry_verdicts, was_judged
 
+# Ladybug holds about 0.7 kB for each fact of a transaction.
+MANY_FACTS = 20_000
 MAX_HOPS = 20
 MAX_QUERY_TIME_S = 86_400
 # Ladybug compares every row with each item of a list, so a longer one is applied here instead.
 _SHORT_LIST = 32
 _CLIPS_AT_ONCE = 250
+_ANY_TIME = Window(-math.inf, math.inf)
 
 
 class CypherStore:
@@ -72,24 +79,34 @@ class CypherStore:
             # In one order, so that two writers cannot each hold a clip that the other wants.
             for (clip_id,) in run("claim_clips", clips=sorted(latest)):
                 if any(map(was_judged, events := _events(run, clip_id, WHOLE))):
-                    entities = _entities(run("entities_with_boxes", clip=clip_id))
-                    old = Graph(
-                        clip=latest[clip_id].clip, entities=entities, facts=(), events=tuple(events)
-                    )
+                    old = _around(run, latest[clip_id].clip, events)
                     final[clip_id] = carry_verdicts(old, latest[clip_id])
                 _clear(run, clip_id)
-            _check_event_ids(run, [event.id for g in final.values() for event in g.events])
-            tables = defaultdict(
-                list, save_clips=[records.clip_row(g.clip) for g in final.values()]
-            )
-            for graph in final.values():
-                for query, rows in records.graph_rows(with_sourced_evidence(graph)).items():
-                    tables[query] += rows
-            for query, rows in tables.items():
-                run_rows(run, query, rows)
+            rows = [
+                records.graph_rows(i, g.entities, g.facts, blocks_of(g.entities, g.keyframes))
+                for i, g in final.items()
+            ]
+            run_rows(run, "save_clips", (records.clip_row(graph.clip) for graph in final.values()))
+            _run_together(run, rows)
+            _add_events(run, final.values())
 
         if latest:
             self._engine.write(work)
+
+    def write_draft(
+        self, clip: Clip, draft: Draft, with_events: Callable[[Graph, Graph], Graph]
+    ) -> None:
+        def work(run: Run) -> None:
+            run("claim_clips", clips=[clip.id])
+            old = _around(run, clip, _events(run, clip.id, WHOLE))
+            new = carry_verdicts(old, with_events(old, draft.around(clip, _windows(old.events))))
+            _clear(run, clip.id)
+            rows = records.graph_rows(clip.id, draft.entities(), draft.facts(), draft.blocks())
+            run("save_clips", rows=[records.clip_row(clip)])
+            _run_together(run, [rows])
+            _add_events(run, [new])
+
+        (self._engine.write_large if draft.fact_count > MANY_FACTS else self._engine.write)(work)
 
     def update(self, clip: Clip) -> None:
         def work(run: Run) -> None:
@@ -102,11 +119,9 @@ class CypherStore:
         def work(run: Run) -> None:
             for clip_id in sorted(clip_ids):
                 _lock(run, clip_id)
-                graph = with_sourced_evidence(revise(_graph(run, clip_id, WHOLE, boxes=True)))
+                graph = revise(_graph(run, clip_id, WHOLE, boxes=True))
                 run("delete_events", clip=clip_id)
-                _check_event_ids(run, [event.id for event in graph.events])
-                for query, rows in records.event_rows(clip_id, graph.events).items():
-                    run_rows(run, query, rows)
+                _add_events(run, [graph])
 
         if clip_ids:
             self._engine.write(work)
@@ -320,12 +335,31 @@ def _lock(run: Run, clip_id: str) -> None:
 def _graph(run: Run, clip_id: str, window: Window, boxes: bool) -> Graph:
     return Graph(
         clip=_clip(run, clip_id),
-        entities=_entities(run("entities_with_boxes" if boxes else "entities", clip=clip_id)),
+        entities=_boxed(run, clip_id) if boxes else _entities(run("entities", clip=clip_id)),
         facts=tuple(
             map(records.to_fact, _in_position(run("facts", clip=clip_id, **_bounds(window))))
         ),
         events=tuple(_events(run, clip_id, window)),
     )
+
+
+def _boxed(run: Run, clip_id: str, windows: Iterable[Window] = (_ANY_TIME,)) -> tuple[Entity, ...]:
+    """All entities, with at least their boxes in these windows."""
+    found = (run("blocks", clips=[clip_id], kind="boxes", **_bounds(w)) for w in windows)
+    blocks = {position: details for rows in found for _, position, *_, details in rows}
+    entities = _entities(run("entities_with_boxes", clip=clip_id))
+    return with_boxes(entities, (blocks[position] for position in sorted(blocks)))
+
+
+def _around(run: Run, clip: Clip, events: Sequence[Event]) -> Graph:
+    """Enough of a stored graph to recognise these events' entities in another version of it."""
+    entities = _boxed(run, clip.id, _windows(events)) if events else ()
+    return Graph(clip=clip, entities=entities, facts=(), events=tuple(events))
+
+
+def _windows(events: Iterable[Event]) -> list[Window]:
+    times_s = {time_s for event in events for time_s in times_of(event).values()}
+    return [Window(time_s - SLACK_S, time_s + SLACK_S) for time_s in times_s]
 
 
 def _keyframe_blocks(run: Run, clip_ids: list[str], window: Window) -> list[KeyframeBlock]:
@@ -374,6 +408,18 @@ def _clear(run: Run, clip_id: str) -> None:
     run("delete_events", clip=clip_id)
     run("delete_entities", clip=clip_id)
     run("delete_blocks", clip=clip_id)
+
+
+def _add_events(run: Run, graphs: Collection[Graph]) -> None:
+    _check_event_ids(run, [event.id for graph in graphs for event in graph.events])
+    sourced = map(with_sourced_evidence, graphs)
+    _run_together(run, [records.event_rows(graph.clip.id, graph.events) for graph in sourced])
+
+
+def _run_together(run: Run, rows: Sequence[Mapping[str, Iterable[Properties]]]) -> None:
+    """Each query takes the rows of all the graphs."""
+    for query in rows[0]:
+        run_rows(run, query, (row for own in rows for row in own[query]))
 
 
 def _check_event_ids(run: Run, event_ids: list[str]) -> None:

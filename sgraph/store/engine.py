@@ -1,7 +1,8 @@
 """What a database must offer for the store to run on it, and the query files that it runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -9,8 +10,9 @@ from sgraph.errors import StoreError, UsageError
 from sgraph.store.protocol import Rows
 
 FORMAT = 2
-# Bounds the size of one message to the database; a transaction holds any number of them.
-ROWS_PER_QUERY = 10_000
+# Bounds the memory that one query takes; a transaction holds any number of them.
+ROWS_PER_QUERY = 2_000
+_BLOCKS_PER_QUERY = 50
 
 T = TypeVar("T")
 Row = list[Any]
@@ -32,6 +34,9 @@ class Engine(Protocol):
 
     def write(self, work: Callable[[Run], T]) -> T: ...
 
+    def write_large(self, work: Callable[[Run], None]) -> None:
+        """Like `write`, and this process needs no more memory for more rows."""
+
     def erase(self, work: Callable[[Run], None]) -> None:
         """Like `write`, and what it deletes leaves the disk as far as the database allows."""
 
@@ -40,9 +45,10 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
-def run_rows(run: Run, query: str, rows: list[dict[str, Any]]) -> None:
-    for start in range(0, len(rows), ROWS_PER_QUERY):
-        run(query, rows=rows[start : start + ROWS_PER_QUERY])
+def run_rows(run: Run, query: str, rows: Iterable[dict[str, Any]]) -> None:
+    left, most = iter(rows), _BLOCKS_PER_QUERY if query == "add_blocks" else ROWS_PER_QUERY
+    while some := list(islice(left, most)):
+        run(query, rows=some)
 
 
 @cache

@@ -58,6 +58,20 @@ class Ladybug:
             blocks.sweep()  # The write is safe by now, and a later one sweeps again.
         return result
 
+    def write_large(self, work: Callable[[Run], None]) -> None:
+        # A transaction is held in memory, so each query commits by itself, to a copy.
+        with (
+            self._threads,
+            self._explained(),
+            self._writing() as writer,
+            self._copy_of(writer) as copy,
+            closing(BlockFile(self._folder.blocks, copy.run)) as blocks,
+        ):
+            work(blocks.run)
+            blocks.commit()
+        with suppress(StoreError):
+            self.write(lambda _: None)  # Sweeps.
+
     def erase(self, work: Callable[[Run], None]) -> None:
         # Ladybug only marks rows as deleted, so their text goes when the file is replaced.
         with self._written(work) as (_, writer, blocks):
@@ -146,13 +160,20 @@ class Ladybug:
 
     def _upgrade(self) -> None:
         """On a copy, so that a failure leaves a store that the older sgraph still opens."""
-        with closing(LadybugFile(self._folder.database)) as old:
-            old.execute("CHECKPOINT")  # Moves the log into the file.
+        with closing(LadybugFile(self._folder.database)) as old, self._copy_of(old) as copy:
+            copy.upgrade()
+        self._folder.mark_current()
+
+    @contextmanager
+    def _copy_of(self, database: LadybugFile) -> Iterator[LadybugFile]:
+        """Closes the database. The copy takes its place if nothing fails."""
+        database.execute("CHECKPOINT")  # Moves the log into the file.
+        database.close()
         with self._replacement() as path:
             shutil.copyfile(self._folder.database, path)
             with closing(LadybugFile(path)) as copy:
-                copy.upgrade()
-        self._folder.mark_current()
+                yield copy
+                copy.execute("CHECKPOINT")
 
     @contextmanager
     def _replacement(self) -> Iterator[Path]:

@@ -1,4 +1,4 @@
-"""The bulk of an embedded store, in an SQLite file beside the graph.
+"""An embedded store's boxes and keyframes, in an SQLite file beside the graph.
 
 Ladybug rewrites a whole column of long values whenever a row is added to it, so every write would
 cost time, memory and disk in proportion to the corpus. The two files have no common transaction.
@@ -35,7 +35,6 @@ class BlockFile:
         self._path, self._graph = path, graph
         self._connection: sqlite3.Connection | None = None
         self._version = uuid.uuid4().hex
-        self._has_stale = False
 
     def run(self, query: str, /, **parameters: Any) -> list[Row]:
         """Answers the queries that Neo4j has for blocks, and leaves the others to the graph."""
@@ -50,7 +49,6 @@ class BlockFile:
             self._open(create=True).executemany(_ADD, rows)
             clips = list({row["clip"] for row in rows})
             return self._graph("set_block_version", clips=clips, version=self._version)
-        self._has_stale |= query == "delete_blocks"
         return self._graph(query, **parameters)
 
     def commit(self) -> None:
@@ -59,7 +57,7 @@ class BlockFile:
 
     def sweep(self) -> None:
         """Erase the blocks that no clip names, also those of a write that was killed."""
-        if self._connection or (self._has_stale and self._path.exists()):
+        if self._path.exists():
             named = set(map(tuple, self._graph("all_block_versions")))
             with self._open() as file:
                 stale = set(file.execute("SELECT DISTINCT clip, version FROM block")) - named

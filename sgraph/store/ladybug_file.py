@@ -46,7 +46,6 @@ class LadybugFile:
     def upgrade(self) -> None:
         self._run_script("format_2")
         upgrade_clips(self.transact)
-        self.execute("CHECKPOINT")
 
     def execute(self, cypher: str, /, **parameters: object) -> ladybug.QueryResult:
         try:

@@ -84,6 +84,9 @@ class Neo4j:
         with self._session() as session:
             return session.execute_write(_in_transaction, work)
 
+    def write_large(self, work: Callable[[Run], None]) -> None:
+        self.write(work)
+
     def erase(self, work: Callable[[Run], None]) -> None:
         self.write(work)
 

@@ -9,6 +9,7 @@ from sgraph.errors import SgraphError
 from sgraph.graph.keyframes import KeyframeBlock
 from sgraph.graph.outline import Outline
 from sgraph.graph.types import WHOLE, Clip, Event, Fact, Graph, Keyframe, Statement, Verdict, Window
+from sgraph.store.draft import Draft
 
 Expected = Verdict | Literal["any"] | None
 """The verdict that a reviewer last saw on an event, or "any" to judge it whatever it is now."""
@@ -38,6 +39,12 @@ class Store(Protocol):
 
     def write(self, graphs: Sequence[Graph]) -> None:
         """Replace the clips with these ids, all or none. Of two verdicts, the later holds."""
+
+    def write_draft(
+        self, clip: Clip, draft: Draft, with_events: Callable[[Graph, Graph], Graph]
+    ) -> None:
+        """Like `write`, for a graph of any size. `with_events` is given the parts of the stored and
+        the new graph that lie around the stored events, and adds its events to the new one."""
 
     def update(self, clip: Clip) -> None:
         """Change a clip's own properties, and nothing in its graph."""

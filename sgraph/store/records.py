@@ -6,29 +6,28 @@ to look things up by, positions that keep the order, and JSON records of what is
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
 
-from sgraph.graph.keyframes import KeyframeBlock, in_blocks
-from sgraph.graph.outline import outline_of
+from sgraph.graph.outline import count_labels, highest
 from sgraph.graph.types import (
     Clip,
     Entity,
     Event,
     Fact,
     Fall,
-    Graph,
-    Keyframe,
     Party,
     Statement,
     Verdict,
     colour_of,
     statement,
 )
+from sgraph.store.blocks import Block
 from sgraph.store.engine import Row
 
 Properties = dict[str, Any]
@@ -81,34 +80,38 @@ def links(events: Iterable[Event]) -> list[Properties]:
     return [{"earlier": digest(a.id), "later": digest(b.id)} for a, b in pairwise(ordered)]
 
 
-def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
-    """The rows for each query that adds a part of the graph, in the order they must run."""
-    clip_id, labels = graph.clip.id, graph.labels()
-    keys = {entity_id: digest(clip_id, entity_id) for entity_id in labels}
-    outline = outline_of(graph)
-    statement_keys = {words: digest(*words) for words in outline.statements}
-    return {
-        "save_outlines": [outline_row(clip_id, outline.labels, outline.statements)],
-        "add_entities": [
-            {
+def graph_rows(
+    clip_id: str, entities: Iterable[Entity], facts: Iterable[Fact], blocks: Iterable[Block]
+) -> dict[str, Iterable[Properties]]:
+    """The rows for each query that adds a part of a graph. They must be taken in this order, since
+    each is made only then, from what those before it noted."""
+    labels: dict[str, str] = {}
+    stated: dict[Statement, float] = {}
+    key = lru_cache(maxsize=4096)(digest)
+
+    def entity_rows() -> Iterator[Properties]:
+        for position, entity in enumerate(entities):
+            labels[entity.id] = entity.label
+            yield {
                 "clip": clip_id,
-                "node": keys[entity.id],
+                "node": digest(clip_id, entity.id),
                 "position": position,
                 "id": entity.id,
                 "label": entity.label,
                 "attributes": json.dumps(entity.attributes),
                 **looks(entity.attributes),
-                "boxes": json.dumps(entity.boxes, separators=(",", ":")),
             }
-            for position, entity in enumerate(graph.entities)
-        ],
-        "add_facts": [
-            {
+
+    def fact_rows() -> Iterator[Properties]:
+        for position, fact in enumerate(facts):
+            words = statement(fact, labels)
+            stated[words] = max(fact.confidence, stated.get(words, 0.0))
+            yield {
                 "clip": clip_id,
-                "subject": keys[fact.subject],
-                "target": keys[fact.object or fact.subject],
+                "subject": key(clip_id, fact.subject),
+                "target": key(clip_id, fact.object or fact.subject),
                 "position": position,
-                "statement": statement_keys[statement(fact, labels)],
+                "statement": key(*words),
                 "predicate": fact.predicate,
                 "has_object": fact.object is not None,
                 "start_s": fact.start_s,
@@ -117,26 +120,20 @@ def graph_rows(graph: Graph) -> dict[str, list[Properties]]:
                 "phrase": fact.phrase,
                 "source": fact.source,
             }
-            for position, fact in enumerate(graph.facts)
-        ],
-        "add_blocks": keyframe_rows(clip_id, graph.keyframes),
-    } | event_rows(clip_id, graph.events)
+        key.cache_clear()
 
+    def outline_rows() -> Iterator[Properties]:
+        yield outline_row(clip_id, count_labels(labels.values()), highest(stated.items()))
 
-def keyframe_rows(clip_id: str, keyframes: Iterable[Keyframe]) -> list[Properties]:
-    return [
-        {
-            "clip": clip_id,
-            "kind": "keyframes",
-            "position": position,
-            "start_s": min(keyframe.time_s for keyframe in own),
-            "end_s": max(keyframe.end_s for keyframe in own),
-            "size": (block := KeyframeBlock.of(clip_id, own)).size,
-            "details": block.details,
-            "data": block.embeddings,
-        }
-        for position, own in enumerate(in_blocks(keyframes))
-    ]
+    return {
+        "add_entities": entity_rows(),
+        "add_facts": fact_rows(),
+        "save_outlines": outline_rows(),
+        "add_blocks": (
+            {"clip": clip_id, "position": position, **block._asdict()}
+            for position, block in enumerate(blocks)
+        ),
+    }
 
 
 def event_rows(clip_id: str, events: Sequence[Event]) -> dict[str, list[Properties]]:
@@ -191,8 +188,10 @@ def to_outline(outline: str) -> tuple[dict[str, int], dict[Statement, float]]:
     return labels, {Statement(*words): confidence for *words, confidence in stated}
 
 
-def to_entity(id: str, label: str, attributes: str, boxes: str = "[]") -> Entity:
-    return Entity(id=id, label=label, attributes=json.loads(attributes), boxes=json.loads(boxes))
+def to_entity(id: str, label: str, attributes: str, boxes: str | None = None) -> Entity:
+    return Entity(
+        id=id, label=label, attributes=json.loads(attributes), boxes=json.loads(boxes or "[]")
+    )
 
 
 def to_fact(row: Row) -> Fact:

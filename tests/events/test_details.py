@@ -62,6 +62,11 @@ def test_the_course_of_a_fall(text, told):
     assert [(party.entity, party.role) for party in fall.parties] == [("man", "person")]
 
 
+def test_a_near_miss_says_who_avoided_whom():
+    (event,) = find_events(graph("bus braking_for girl 4 5; bus heading_left 3 4"), load_rules())
+    assert account(event, {}) == "the bus heading left avoided the girl"
+
+
 def test_a_fall_added_by_hand_is_told_from_the_facts_too():
     slow = graph("man standing 0 5; man lying_on floor 9 20; man standing 20 30")
     own = {"kind": "fall", "participants": ["man"], "confidence": 1, "evidence": []}

@@ -23,7 +23,7 @@ WORDS = [
     *((PEOPLE, word, ["floor_1", "bed_1"]) for word in ("lying on", "sitting on", "on")),
     *((CARS, word, [None]) for word in ("moving", "stopped", "jolted", "moving left")),
     (PEOPLE, "near", PEOPLE),
-    (CARS, "touching", PEOPLE + CARS),
+    *((CARS, word, PEOPLE + CARS) for word in ("touching", "braking for")),
     (["door_1"], "open", [None]),
 ]
 CONDITIONS = [

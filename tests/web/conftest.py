@@ -37,7 +37,7 @@ def scripted(monkeypatch):
     """Ingests stay half-way for as long as this event is clear."""
     go = threading.Event()
     go.set()
-    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extraction(go))
+    monkeypatch.setattr("sgraph.corpus.ingesting.extract_steps", extraction(go))
     return go
 
 

@@ -111,7 +111,7 @@ def test_a_failed_ingest_leaves_nothing(api, video, scripted, monkeypatch):
         uploading.extraction(scripted)(*arguments, **options)
         raise ModelError("the model went away")
 
-    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extract)
+    monkeypatch.setattr("sgraph.corpus.ingesting.extract_steps", extract)
     assert finished(api, post(api, video))["error"] == "the model went away"
     assert not traces()
 
@@ -129,13 +129,13 @@ def test_a_stopped_upload_leaves_nothing_even_while_it_waits(api, corpus, upload
 def test_a_stop_while_the_graph_is_written_takes_the_clip_back(
     api, corpus, uploads, video, monkeypatch
 ):
-    write = corpus._store.write
+    write = corpus._store.write_draft
 
     def stop_and_write(*arguments, **options):
         api.delete("/api/uploads/" + api.get("/api/uploads").json()[0]["id"])
         write(*arguments, **options)
 
-    monkeypatch.setattr(corpus._store, "write", stop_and_write)
+    monkeypatch.setattr(corpus._store, "write_draft", stop_and_write)
     post(api, video)
     finished(api, post(api, b"the next in the queue"))
     assert not corpus.clips() and not files_in(uploads)
@@ -236,13 +236,13 @@ def test_an_upload_with_no_claims_outlives_removal_from_a_copy(api, corpus, tmp_
 
 def test_a_stop_after_the_last_frame_stores_nothing(api, corpus, scripted, video, monkeypatch):
     def extract(*arguments, **options):
-        graph = uploading.extraction(scripted)(*arguments, **options)
+        clip = uploading.extraction(scripted)(*arguments, **options)
         api.delete("/api/uploads/" + api.get("/api/uploads").json()[0]["id"])
-        return graph
+        return clip
 
     written = []
-    monkeypatch.setattr("sgraph.corpus.ingesting.extract", extract)
-    monkeypatch.setattr(corpus._store, "write", written.append)
+    monkeypatch.setattr("sgraph.corpus.ingesting.extract_steps", extract)
+    monkeypatch.setattr(corpus._store, "write_draft", lambda *given: written.append(given))
     post(api, video)
     finished(api, post(api, b"the next in the queue"))
     assert not written and not traces()
