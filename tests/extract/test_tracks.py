@@ -222,3 +222,20 @@ def test_nobody_is_known_by_a_uniform():
         return pair * (t < 4) + [("red", 0.1 * (t - 19))] * (t >= 20)
 
     assert len(ids(dressed(scene, 23))) == 3
+
+
+def test_a_phone_in_each_customers_hand_is_their_own_and_a_cup_left_behind_is_one():
+    def scene(t):
+        cup = [seen("cup", 0.53, 0.7, 0.04, 0.04)] * (t % 20 < 7 or t % 20 > 15)
+        return cup + [person(0.5), seen("cell phone", 0.5, 0.4, 0.04, 0.04)] * (t % 20 < 5)
+
+    assert [name for name in ids(film(scene, 60, 1)) if "person" not in name] == [
+        "cup_1",
+        *(f"cell_phone_{n}" for n in (1, 2, 3)),
+    ]
+
+
+def test_an_unsure_box_within_a_crowd_is_nobody():
+    crowd = [person(x) for x in (0.3, 0.45, 0.7)]
+    assert len(ids(film(lambda t: [*crowd, person(0.38, score=0.85)], 5, 1))) == 3
+    assert len(ids(film(lambda t: [crowd[0], person(0.38, score=0.85)], 5, 1))) == 2

@@ -9,28 +9,24 @@ import numpy as np
 from sgraph.extract import boxes
 from sgraph.extract.boxes import Flags
 from sgraph.extract.observations import Look
+from sgraph.extract.tuned import Section
 from sgraph.graph import Detection
 from sgraph.language import kinds
 
 Hits = dict[int, int]
 """Where a track was seen: from the index of a look to that of a detection in it, in order."""
 
-# The share of the smaller box that lies in the larger.
-_NESTED = 0.8
-# A child in front of an adult is also a box within a box, but one that the detector is sure of.
-_CERTAIN = 0.97
-_MOSTLY = 0.75
-_HANDOVER_S = 1.0
+_IDENTITY = Section("identity")
 
 
-def repeats(detections: Sequence[Detection]) -> Flags:
+def repeats(detections: Sequence[Detection], share: float = _IDENTITY.nested) -> Flags:
     """A matrix that says which detection (row) repeats which surer one (column)."""
     found = np.array([d[2:] for d in detections]).reshape(-1, 4)
     scores = np.array([d.score for d in detections])
     families = np.array([kinds.family(d.label) for d in detections])
     smaller = np.minimum.outer(boxes.area(found), boxes.area(found))
-    nested = boxes.shared_area(found[:, None], found) > _NESTED * smaller
-    weaker = scores[:, None] < np.where(scores[:, None] < _CERTAIN, scores, 0)
+    nested = boxes.shared_area(found[:, None], found) > share * smaller
+    weaker = scores[:, None] < np.where(scores[:, None] < _IDENTITY.certain, scores, 0)
     return np.asarray(nested & weaker & (families[:, None] == families))
 
 
@@ -57,7 +53,7 @@ def join_duplicates(
     # Latest first, so that a duplicate of a duplicate ends up with the original.
     for pair in sorted(repeated.keys() | handovers, reverse=True):
         (numbers, copy), (own_numbers, original) = (joined[rank] for rank in pair)
-        mostly = repeated[pair] >= _MOSTLY * sum(at in original for at in copy)
+        mostly = repeated[pair] >= _IDENTITY.mostly * sum(at in original for at in copy)
         distinct = all(any(n in known for n in side) for side in (numbers, own_numbers))
         if distinct or not (mostly or pair in handovers):
             continue
@@ -79,17 +75,17 @@ def _handovers(tracks: Sequence[Hits], looks: Sequence[Look]) -> Iterator[tuple[
     for earlier, hits in enumerate(tracks):
         end = max(hits)
         ended_s, last = looks[end].time_s, looks[end].detections[hits[end]]
-        if last.label not in kinds.PEOPLE or ended_s - born_s[earlier] <= _HANDOVER_S:
+        if last.label not in kinds.PEOPLE or ended_s - born_s[earlier] <= _IDENTITY.handover_s:
             continue
         box = np.array(last[2:])
         for later in range(
-            bisect_left(born_s, ended_s - _HANDOVER_S), bisect_right(born_s, ended_s)
+            bisect_left(born_s, ended_s - _IDENTITY.handover_s), bisect_right(born_s, ended_s)
         ):
             new = tracks[later]
             if (following := next((at for at in new if at > end), None)) is None:
                 continue
             piece, whole = (looks[at].detections[new[at]] for at in (min(new), following))
-            nested = boxes.shared_area(box, np.array(whole[2:])) > _NESTED * boxes.area(box)
+            nested = boxes.shared_area(box, np.array(whole[2:])) > _IDENTITY.nested * boxes.area(box)
             walked_in = boxes.at_a_side(np.array(piece[2:]))
             if nested and piece.label in kinds.PEOPLE and not walked_in:
                 yield later, earlier

@@ -4,23 +4,16 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 
 from sgraph.extract.chunks import Chunk
 from sgraph.extract.observations import Look
-from sgraph.extract.track.duplicates import Hits, join_duplicates
+from sgraph.extract.track.duplicates import Hits, join_duplicates, repeats
+from sgraph.extract.tuned import Section
 from sgraph.graph import Box, Detection, Entity
 from sgraph.language import kinds
 
-# The score that a track needs when it was seen once, twice, or more often. DETR gives 0.6 to 0.8
-# to shadows and clutter. A quarter of the sightings must reach it, so that luck does not add up.
-_PROOF = (0.95, 0.85, 0.8)
-_PROOF_IN_A_STILL = 0.8
-# Specks in the distance get high scores too. This area is 20 pixels square at the detector's size.
-_SPECK = 0.0016
-_PROOF_FOR_A_SPECK = 0.95
-# Someone in mid-fall passes for a cat or a bird, with any score, but only for a moment.
-_LEAST_ANIMAL_S = 1.0
+_IDENTITY = Section("identity")
 
 
 @dataclass(frozen=True)
@@ -91,19 +84,32 @@ class Identities:
 
     def _new(self, chunk: Chunk, hits: Hits, found: Sequence[Detection]) -> Entity | None:
         is_due = any(chunk.first <= at < chunk.stop for at in hits)
-        if not (is_due and _is_real(found, len(chunk.looks))):
+        if not (is_due and _is_real(found, len(chunk.looks))) or _is_extra(hits, found, chunk.looks):
             return None
         label = _vote(found)
-        if label in kinds.ANIMALS and _longest_stay_s(hits, chunk.looks) < _LEAST_ANIMAL_S:
+        if label in kinds.ANIMALS and _longest_stay_s(hits, chunk.looks) < _IDENTITY.least_animal_s:
             return None
         return Entity(id=self._new_id(label), label=label)
 
 
 def _is_real(detections: Sequence[Detection], looks: int) -> bool:
-    needed = _PROOF_IN_A_STILL if looks == 1 else _PROOF[min(len(detections), len(_PROOF)) - 1]
-    if fmean((d.right - d.left) * (d.bottom - d.top) for d in detections) < _SPECK:
-        needed = _PROOF_FOR_A_SPECK
+    needed = {1: _IDENTITY.proof_once, 2: _IDENTITY.proof_twice}.get(len(detections))
+    needed = _IDENTITY.proof if looks == 1 or needed is None else needed
+    if fmean((d.right - d.left) * (d.bottom - d.top) for d in detections) < _IDENTITY.speck:
+        needed = _IDENTITY.proof_once
     return sorted(d.score for d in detections)[len(detections) * 3 // 4] >= needed
+
+
+def _is_extra(hits: Hits, found: Sequence[Detection], looks: Sequence[Look]) -> bool:
+    """A crowd gets more boxes than it has members, and the extra ones are unsure."""
+    if found[0].label not in kinds.PEOPLE or len(looks) == 1:
+        return False
+    crowded = (
+        sum(d.label in kinds.PEOPLE for d in looks[at].detections) >= _IDENTITY.crowd
+        and repeats(looks[at].detections, share=0)[index].any()
+        for at, index in hits.items()
+    )
+    return median(d.score for d in found) < _IDENTITY.proof_in_a_crowd and fmean(crowded) > 0.5
 
 
 def _longest_stay_s(hits: Hits, looks: Sequence[Look]) -> float:

@@ -22,7 +22,6 @@ from sgraph.models.embedder import Vectors
 from sgraph.models.vision.packing import unpacked
 
 _TRACK = Section("track")
-_WORST_COST = 5.0
 
 
 class _Found(NamedTuple):
@@ -45,7 +44,9 @@ class _Track:
     def __init__(self, number: int, found: _Found, now_s: float) -> None:
         self.number, self.hits = number, 1
         self.label, self.box, self.seen_s, self.last = found.label, found.box, now_s, found
-        self.appearance = found.appearance
+        self.score, self.appearance = found.score, found.appearance
+        self.holders: list[_Track] | None = None
+        """Of a portable thing, the people within whose box it has been every time."""
         # Position, then velocity. Both axes have the same covariance.
         self.state = np.array([boxes.centre(found.box), np.zeros(2)])
         self._covariance = np.diag([1.0, _TRACK.new_velocity])
@@ -63,8 +64,9 @@ class _Track:
         self._covariance = self._covariance - gain * self._covariance[0]
         self.label, self.box, self.seen_s, self.last = found.label, found.box, now_s, found
         self.hits += 1
+        self.score += (found.score - self.score) / _TRACK.recent_looks
         if found.appearance is not None:
-            past = 0 if self.appearance is None else self.appearance * _TRACK.appearance_looks
+            past = 0 if self.appearance is None else self.appearance * _TRACK.recent_looks
             self.appearance = (mixed := found.appearance + past) / np.linalg.norm(mixed)
 
     def memory_s(self) -> float:
@@ -73,6 +75,9 @@ class _Track:
 
     def is_sought(self, now_s: float) -> bool:
         lost_s, velocity = now_s - self.seen_s, self.state[1]
+        # What was only ever seen in someone's hands leaves with them.
+        if self.holders and lost_s > _TRACK.exit_s:
+            return any(now_s - one.seen_s < one.memory_s() for one in self.holders)
         if self.label not in kinds.MOVERS or lost_s <= _TRACK.exit_s:
             return True
         cut_off, slow = boxes.cut_off(self.box), _TRACK.still_speed * boxes.size(self.box)
@@ -86,8 +91,9 @@ class _Track:
     def unexpected_speed(self) -> float:
         if self.label not in kinds.MOVERS:
             return 0.0 if self.label in kinds.FIXTURES else _TRACK.carried_speed
-        is_new = self.hits == 1 and self.label not in kinds.PEOPLE
-        return _TRACK.unknown_speed if is_new else _TRACK.speed_change
+        if self.label in kinds.PEOPLE:
+            return _TRACK.person_speed
+        return _TRACK.unknown_speed if self.hits == 1 else _TRACK.speed_change
 
 
 class Tracker:
@@ -113,7 +119,7 @@ class Tracker:
             followed = _followed(tracks, found, last_s, look)
             followed *= [track.seen_s == before_s for track in tracks]
             # Greedy matching would swap vehicles that collide.
-            gains = np.maximum(_WORST_COST - _costs(tracks, found, followed, self._now_s), 0)
+            gains = np.maximum(_TRACK.worst_cost - _costs(tracks, found, followed, self._now_s), 0)
             pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
             owners = {int(row): tracks[column] for row, column in pairs if gains[row, column] > 0}
         for index, one in enumerate(found):
@@ -123,10 +129,23 @@ class Tracker:
                 owners[index] = _Track(next(self._numbers), one, self._now_s)
                 tracks.append(owners[index])
         self._tracks = tracks
+        _note_holders(list(owners.values()))
         return look._replace(
             tracks=tuple(owners[i].number if i in owners else None for i in range(len(found))),
             ended=tuple(sorted(ended)),
         )
+
+
+def _note_holders(seen: Sequence[_Track]) -> None:
+    people = [track for track in seen if track.label in kinds.PEOPLE]
+    for thing in seen:
+        if thing.label not in kinds.MOVERS | kinds.FIXTURES:
+            least = _TRACK.held * boxes.area(thing.box)
+            thing.holders = [
+                person
+                for person in (people if thing.holders is None else thing.holders)
+                if boxes.shared_area(thing.box, person.box) > least
+            ]
 
 
 def _found(look: Look) -> list[_Found]:
@@ -173,12 +192,13 @@ def _costs(old: Sequence[_Track], new: Sequence[_Found], followed: Floats, now_s
     missed = np.minimum((lost_s - lost_s.min()) / LONGEST_STEP_S, 1)
     unproven = np.array([1 / min(track.hits, _TRACK.proven_hits) for track in old])
     doubts = (np.minimum(growth, 1) + missed + (np.not_equal.outer(*labels) + unproven) / 2) / 2
+    doubts += _TRACK.weak_track * (1 - np.array([track.score for track in old]))
     unlike = _unlikeness(old, new)
     doubts += np.nan_to_num(np.minimum(unlike / _TRACK.unlike, 1))
     costs = (1 - overlap) + np.minimum(distance, 1 - followed) + (1 - scores) + doubts
-    # Just under the worst, so that any track that is plausible by its place comes first.
-    returning = np.where(_is_match(unlike) & (scores >= _TRACK.sure), unlike - 1, 0)
-    return np.where(allowed, costs, _WORST_COST + returning / 10)
+    # A poor match that is allowed still beats a new track, and so, last of all, does a return.
+    returns = _is_match(unlike) & (scores >= _TRACK.sure)
+    return np.where(allowed, costs.clip(0, _TRACK.worst_cost - 0.2), _TRACK.worst_cost - returns / 10)
 
 
 def _unlikeness(old: Sequence[_Track], new: Sequence[_Found]) -> Floats:
