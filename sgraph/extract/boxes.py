@@ -1,7 +1,5 @@
 """Arithmetic on arrays of boxes, whose last axis is left, top, right, bottom."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,8 +8,6 @@ Flags = NDArray[np.bool_]
 
 # A box this close to the frame's border, in fractions of the frame, is cut off by it.
 _BORDER = 0.015
-# A detector moves the box of a still thing by up to this fraction of the frame.
-_JITTER = 0.004
 _TINY = 1e-6
 
 
@@ -75,13 +71,3 @@ def agreed(steps: Floats) -> Floats:
     """The part of a box's step that opposite edges share: a shift, and not a change of shape."""
     one, other = steps[..., :2], steps[..., 2:]
     return np.where(one * other > 0, np.sign(one) * np.minimum(abs(one), abs(other)), 0.0)
-
-
-def common_shift(steps: Sequence[Floats]) -> Floats:
-    """How far the picture moved, from the steps of things that stay put."""
-    if len(steps) < 2:
-        return np.zeros(2)
-    shifts = np.sort(agreed(np.array(steps)), axis=0)
-    # The middle two must agree, so that one chair pushed aside is not taken for a pan.
-    shift = agreed(np.concatenate([shifts[(len(steps) - 1) // 2], shifts[len(steps) // 2]]))
-    return shift if length(shift) > _JITTER else np.zeros(2)

@@ -41,18 +41,21 @@ def rear_impact(t):
 
 
 @pytest.mark.parametrize(
-    ("scene", "headings"),
+    ("scene", "ways"),
     [
-        (side_impact, {"car_2": "heading right", "car_1": "heading towards the camera"}),
-        (rear_impact, {"car_2": "heading left"}),
+        (side_impact, ("right", "towards the camera")),
+        (rear_impact, ("left", None)),
     ],
 )
-def test_a_crash_has_its_time_striker_directions_and_approach(scene, headings):
-    graph = graph_of(watched(scene, 4))
+def test_a_crash_in_a_busy_street_has_its_time_striker_directions_and_approach(scene, ways):
+    graph = graph_of(watched(lambda t: [*scene(t), car(0.2, 0.1), car(0.4, 0.1)], 4))
     (event,) = graph.events
     assert (event.kind, event.participants) == ("collision", ("car_2", "car_1"))
     assert event.start_s == pytest.approx(2, abs=0.3)
-    assert {f.subject: f.predicate for f in graph.facts if "heading" in f.predicate} == headings
+    assert [(p.role, p.direction) for p in event.parties] == [
+        ("striker", ways[0]),
+        ("struck", ways[1]),
+    ]
     shown = {(f.subject, f.predicate) for c in explain(graph, event).chains for f in c.facts}
     assert ("car_2", "approaching") in shown
 

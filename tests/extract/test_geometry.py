@@ -68,6 +68,18 @@ def test_parked_cars_are_stopped_and_nothing_to_each_other():
     assert said(looks).keys() == {"car_1 stopped", "car_2 stopped"}
 
 
+def test_in_a_busy_street_only_those_who_stay_together_are_near():
+    def scene(t):
+        cars = [seen("car", 0.2 * t, 0.85), seen("car", 1 - 0.2 * t, 0.87)]
+        return [*cars, person(0.15 + 0.1 * min(t, 2), 0.3), person(0.5, 0.3)]
+
+    def pairs(looks):
+        return {text for text, fact in said(looks).items() if fact.object}
+
+    assert pairs(film(scene, 5, 2)) == {"person_1 approaching person_2", "person_1 near person_2"}
+    assert "car_1 near car_2" in pairs(film(lambda t: scene(t)[:2], 5, 2))
+
+
 def test_frames_between_changes_are_detected_only_for_vehicles_and_twice_a_second():
     street, indoors = Look(1, (seen("car", 0.5, 0.5),)), Look(1, (person(0.5), *room()))
     assert wants_detection(Frame(1.2, None), indoors)

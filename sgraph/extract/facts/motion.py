@@ -8,19 +8,15 @@ from sgraph.extract import boxes
 from sgraph.extract.boxes import Flags
 from sgraph.extract.smoothing import spells
 from sgraph.extract.track.trajectories import Trajectory
+from sgraph.extract.tuned import Section
 from sgraph.graph import Fact
 from sgraph.language import kinds
 
-# In the entity's own sizes a second. Walking is about 1, and a still thing's jitter under 0.1.
-_MOVING_SPEED = 0.25
-# Something first or last seen within this much of its own size of the border crossed it.
-_DOORSTEP = 0.5
-_SHORTEST_CROSSING = 0.3
-_SHORTEST_ABSENCE_S = 0.4
+_MOTION = Section("motion")
 
 
 def is_moving(path: Trajectory) -> Flags:
-    return boxes.length(path.velocity) > _MOVING_SPEED * boxes.size(path.boxes)
+    return boxes.length(path.velocity) > _MOTION.moving_speed * boxes.size(path.boxes)
 
 
 def motion_facts(path: Trajectory, times_s: Sequence[float]) -> Iterator[Fact]:
@@ -33,9 +29,9 @@ def motion_facts(path: Trajectory, times_s: Sequence[float]) -> Iterator[Fact]:
     # A person who stays in one place is described by a posture.
     if path.label in kinds.VEHICLES:
         yield from path.facts("stopped", ~moving)
-    if path.times_s[0] - times_s[0] >= _SHORTEST_ABSENCE_S and _crosses_border(path, 0):
+    if path.times_s[0] - times_s[0] >= _MOTION.shortest_absence_s and _crosses_border(path, 0):
         yield path.moment("enters", path.times_s[0])
-    if times_s[-1] - path.times_s[-1] >= _SHORTEST_ABSENCE_S and _crosses_border(path, -1):
+    if times_s[-1] - path.times_s[-1] >= _MOTION.shortest_absence_s and _crosses_border(path, -1):
         yield path.moment("leaves", path.until_s[-1])
 
 
@@ -51,6 +47,6 @@ def _crosses_border(path: Trajectory, end: int) -> bool:
     own = np.tile(boxes.sides(path.framed).mean(axis=0), 2)
     # A step further out is unseen, so sparse looks widen the doorstep.
     step = np.tile(abs(centres[end] - centres[1 if end == 0 else -2]), 2)
-    at_border = clearance[end] < np.maximum(_DOORSTEP * own, step)
-    grew = clearance.max(axis=0) > clearance[end] + _SHORTEST_CROSSING * own / 2
-    return bool((at_border & grew & (inwards > _SHORTEST_CROSSING * own)).any())
+    at_border = clearance[end] < np.maximum(_MOTION.doorstep * own, step)
+    grew = clearance.max(axis=0) > clearance[end] + _MOTION.shortest_crossing * own / 2
+    return bool((at_border & grew & (inwards > _MOTION.shortest_crossing * own)).any())

@@ -1,35 +1,42 @@
 """Facts about two entities' places: near, approaching, touching and on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from sgraph.extract import boxes
-from sgraph.extract.boxes import Floats
+from sgraph.extract.boxes import Flags, Floats
 from sgraph.extract.facts.motion import is_moving
+from sgraph.extract.smoothing import spells
 from sgraph.extract.track.trajectories import Trajectory
+from sgraph.extract.tuned import Section
 from sgraph.graph import Fact
 from sgraph.language import kinds
 
-# Distances are in sizes of the subject, and speeds in those sizes a second.
-_NEAR = 0.3
-_APPROACH_RANGE = 2.0
-_APPROACH_SPEED = 0.4
-_WITHIN_REACH = 0.1
-_SAME_DEPTH = 0.6
-# The share of a thing's box that lies within the box of what holds or carries it.
-_WITHIN = 0.7
-_ENTWINED = 0.2
-# Boxes show no depth, so these relations are less certain than the detections behind them.
-_FLAT_PICTURE = 0.8
+_PROXIMITY = Section("proximity")
 
 
-def pair_facts(one: Trajectory, other: Trajectory) -> Iterator[Fact]:
+def is_busy(paths: Sequence[Trajectory], looks: int) -> Flags:
+    """At which looks so many are in view that nobody would mention who passes whom."""
+    counts = np.zeros(looks)
+    for path in paths:
+        counts[path.first : path.stop] += path.is_clear() & (path.label in kinds.MOVERS)
+    return counts >= _PROXIMITY.busy
+
+
+def pair_facts(
+    one: Trajectory, other: Trajectory, busy: Flags, incidents_s: Sequence[float]
+) -> Iterator[Fact]:
+    """`busy` has a flag for every look, and `incidents_s` are when the two hit or nearly hit."""
     a, b = sorted((one, other), key=_rank)
     if a.label in kinds.VEHICLES and b.label not in kinds.MOVERS:
         return
     if a.label in kinds.MOVERS:
-        yield from _meetings(a.beside(b), b.beside(a))
+        a, b = a.beside(b), b.beside(a)
+        notable = ~busy[a.first : a.stop] | (b.label not in kinds.MOVERS)
+        for time_s in incidents_s:
+            notable |= _around(a, time_s, time_s)
+        yield from _meetings(a, b, notable)
     elif a.label not in kinds.FIXTURES and b.label in kinds.SURFACES:
         yield from _resting(a.beside(b), b.beside(a))
 
@@ -43,46 +50,57 @@ def _rank(path: Trajectory) -> int:
     )
 
 
-def _meetings(a: Trajectory, b: Trajectory) -> Iterator[Fact]:
+def _around(path: Trajectory, start_s: float, end_s: float) -> Flags:
+    reach_s = _PROXIMITY.lead_up_s
+    return (start_s - reach_s <= path.times_s) & (path.times_s <= end_s + reach_s)
+
+
+def _meetings(a: Trajectory, b: Trajectory, notable: Flags) -> Iterator[Fact]:
     both_move = b.label in kinds.MOVERS
     yardstick = boxes.size(a.boxes)
     if both_move:
         yardstick = (yardstick + boxes.size(b.boxes)) / 2
     gap = boxes.gap(a.boxes, b.boxes) / yardstick
-    if gap.min() > _NEAR:
+    if gap.min() > _PROXIMITY.near:
         return
     portable = not both_move and b.label not in kinds.FIXTURES
     if portable:
-        near = (gap < _WITHIN_REACH) & a.is_clear()
+        near = (gap < _PROXIMITY.within_reach) & a.is_clear()
     else:
-        near = (gap < _NEAR) & a.is_clear() & b.is_clear()
-        near &= boxes.level(a.boxes, b.boxes, _SAME_DEPTH)
+        near = (gap < _PROXIMITY.near) & a.is_clear() & b.is_clear()
+        near &= boxes.level(a.boxes, b.boxes, _PROXIMITY.same_depth)
     if a.label in kinds.VEHICLES:
         near &= is_moving(a) | is_moving(b)
-    yield from a.facts("near", near, b, _FLAT_PICTURE)
+    else:
+        for spell in spells(near, a.times_s, a.until_s, _PROXIMITY.lingers_s):
+            notable |= _around(a, a.times_s[spell.start], a.times_s[spell.stop - 1])
+    yield from a.facts("near", near & notable, b, _PROXIMITY.flat_picture)
     if both_move and not {a.label, b.label} & kinds.VEHICLES:
         smaller = np.minimum(boxes.area(a.boxes), boxes.area(b.boxes))
-        close = boxes.shared_area(a.boxes, b.boxes) > _ENTWINED * smaller
-        close &= near & boxes.level(a.boxes, b.boxes, _SAME_DEPTH / 4)
-        yield from a.facts("touching", close, b, _FLAT_PICTURE**2)
+        close = boxes.shared_area(a.boxes, b.boxes) > _PROXIMITY.entwined * smaller
+        close &= near & notable & boxes.level(a.boxes, b.boxes, _PROXIMITY.same_depth / 4)
+        yield from a.facts("touching", close, b, _PROXIMITY.flat_picture**2)
     if portable:
-        within = boxes.shared_area(a.boxes, b.boxes) > _WITHIN * boxes.area(b.boxes)
-        yield from a.facts("touching", near & within & is_moving(b), b, _FLAT_PICTURE)
+        within = boxes.shared_area(a.boxes, b.boxes) > _PROXIMITY.within * boxes.area(b.boxes)
+        yield from a.facts("touching", near & within & is_moving(b), b, _PROXIMITY.flat_picture)
     elif near.any():
-        yield from _approaches(a, b, yardstick, gap)
+        in_range = gap < _PROXIMITY.approach_range
+        yield from _approaches(a, b, yardstick, notable & in_range)
         if both_move:
-            yield from _approaches(b, a, yardstick, gap)
+            # A vehicle that heads for a person is news however busy the street.
+            notable |= a.label in kinds.PEOPLE and b.label in kinds.VEHICLES
+            yield from _approaches(b, a, yardstick, notable & in_range)
 
 
 def _approaches(
-    mover: Trajectory, goal: Trajectory, yardstick: Floats, gap: Floats
+    mover: Trajectory, goal: Trajectory, yardstick: Floats, wanted: Flags
 ) -> Iterator[Fact]:
     offset = boxes.centre(goal.boxes) - boxes.centre(mover.boxes)
     heading = offset / np.maximum(boxes.length(offset), 1e-6)[:, None] / yardstick[:, None]
     own = (mover.velocity * heading).sum(axis=1)
     closing = own - (goal.velocity * heading).sum(axis=1)
-    closes = (np.minimum(own, closing) > _APPROACH_SPEED) & (gap < _APPROACH_RANGE)
-    yield from mover.facts("approaching", closes, goal, _FLAT_PICTURE)
+    closes = (np.minimum(own, closing) > _PROXIMITY.approach_speed) & wanted
+    yield from mover.facts("approaching", closes, goal, _PROXIMITY.flat_picture)
 
 
 def _resting(thing: Trajectory, surface: Trajectory) -> Iterator[Fact]:
@@ -92,4 +110,4 @@ def _resting(thing: Trajectory, surface: Trajectory) -> Iterator[Fact]:
     above_legs = (top < foot) & (foot < bottom - (bottom - top) / 5)
     smaller = boxes.area(thing.boxes) < boxes.area(surface.boxes) / 2
     rests = (left < x) & (x < right) & above_legs & smaller & ~is_moving(thing)
-    yield from thing.facts("on", rests, surface, _FLAT_PICTURE)
+    yield from thing.facts("on", rests, surface, _PROXIMITY.flat_picture)

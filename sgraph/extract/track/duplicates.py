@@ -85,7 +85,9 @@ def _handovers(tracks: Sequence[Hits], looks: Sequence[Look]) -> Iterator[tuple[
             if (following := next((at for at in new if at > end), None)) is None:
                 continue
             piece, whole = (looks[at].detections[new[at]] for at in (min(new), following))
-            nested = boxes.shared_area(box, np.array(whole[2:])) > _IDENTITY.nested * boxes.area(box)
+            nested = boxes.shared_area(box, np.array(whole[2:])) > _IDENTITY.nested * boxes.area(
+                box
+            )
             walked_in = boxes.at_a_side(np.array(piece[2:]))
             if nested and piece.label in kinds.PEOPLE and not walked_in:
                 yield later, earlier

@@ -84,7 +84,9 @@ class Identities:
 
     def _new(self, chunk: Chunk, hits: Hits, found: Sequence[Detection]) -> Entity | None:
         is_due = any(chunk.first <= at < chunk.stop for at in hits)
-        if not (is_due and _is_real(found, len(chunk.looks))) or _is_extra(hits, found, chunk.looks):
+        if not (is_due and _is_real(found, len(chunk.looks))) or _is_extra(
+            hits, found, chunk.looks
+        ):
             return None
         label = _vote(found)
         if label in kinds.ANIMALS and _longest_stay_s(hits, chunk.looks) < _IDENTITY.least_animal_s:

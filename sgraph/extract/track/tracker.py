@@ -145,6 +145,7 @@ def _note_holders(seen: Sequence[_Track]) -> None:
                 person
                 for person in (people if thing.holders is None else thing.holders)
                 if boxes.shared_area(thing.box, person.box) > least
+                and thing.seen_s - person.seen_s <= LONGEST_STEP_S
             ]
 
 
@@ -198,7 +199,9 @@ def _costs(old: Sequence[_Track], new: Sequence[_Found], followed: Floats, now_s
     costs = (1 - overlap) + np.minimum(distance, 1 - followed) + (1 - scores) + doubts
     # A poor match that is allowed still beats a new track, and so, last of all, does a return.
     returns = _is_match(unlike) & (scores >= _TRACK.sure)
-    return np.where(allowed, costs.clip(0, _TRACK.worst_cost - 0.2), _TRACK.worst_cost - returns / 10)
+    return np.where(
+        allowed, costs.clip(0, _TRACK.worst_cost - 0.2), _TRACK.worst_cost - returns / 10
+    )
 
 
 def _unlikeness(old: Sequence[_Track], new: Sequence[_Found]) -> Floats:

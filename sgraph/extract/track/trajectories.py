@@ -11,16 +11,11 @@ from sgraph.extract.boxes import Flags, Floats
 from sgraph.extract.smoothing import spells
 from sgraph.extract.track.identity import Tracks
 from sgraph.extract.track.tracklets import Tracklet
+from sgraph.extract.tuned import Section
 from sgraph.graph import Fact
 from sgraph.language import kinds
 
-# Something unseen for longer than both of these was away, and not just missed.
-_HOLE_S = 3.0
-_HOLE_LOOKS = 3
-# Velocity is measured from this long before a look to this long after it, to average out jitter.
-_HALF_SPAN_S = 0.3
-# In frame heights: about 24 pixels at the size that the detector sees.
-_SMALLEST_CLEAR = 0.06
+_TRAJECTORY = Section("trajectory")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +45,7 @@ class Trajectory:
 
     def is_clear(self) -> Flags:
         """Where it is large enough in the picture for its box to say what it does."""
-        return boxes.size(self.boxes) > _SMALLEST_CLEAR
+        return boxes.size(self.boxes) > _TRAJECTORY.smallest_clear
 
     def beside(self, other: "Trajectory") -> "Trajectory":
         """The part of this stay that the other shares."""
@@ -100,7 +95,7 @@ def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory
     for entity in tracks.entities:
         rows = np.array(entity.boxes)
         at = np.searchsorted(times, rows[:, 0])
-        away = (np.diff(rows[:, 0]) > _HOLE_S) & (np.diff(at) > _HOLE_LOOKS)
+        away = (np.diff(rows[:, 0]) > _TRAJECTORY.hole_s) & (np.diff(at) > _TRAJECTORY.hole_looks)
         breaks = np.flatnonzero(away & (entity.label not in kinds.FIXTURES)) + 1
         for stay, seen in zip(np.split(at, breaks), np.split(rows[:, 1:], breaks), strict=True):
             span = np.arange(stay[0], stay[-1] + 1)
@@ -126,8 +121,12 @@ def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory
 def _rate(times_s: Floats, edges: Floats, cut_off: Flags) -> Floats:
     """How fast each edge moves. One that the border cuts off takes its opposite edge's rate."""
     index = np.arange(len(times_s))
-    before = np.minimum(np.searchsorted(times_s, times_s - _HALF_SPAN_S), np.maximum(index - 1, 0))
-    after = np.maximum(np.searchsorted(times_s, times_s + _HALF_SPAN_S, "right") - 1, index + 1)
+    before = np.minimum(
+        np.searchsorted(times_s, times_s - _TRAJECTORY.half_span_s), np.maximum(index - 1, 0)
+    )
+    after = np.maximum(
+        np.searchsorted(times_s, times_s + _TRAJECTORY.half_span_s, "right") - 1, index + 1
+    )
     after = np.minimum(after, index[-1])
     span_s = np.maximum(times_s[after] - times_s[before], 1e-6)
     rates: Floats = (edges[after] - edges[before]) / span_s[:, None]
