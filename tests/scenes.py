@@ -59,19 +59,21 @@ def picture(found):
     return large.reduce(4)
 
 
-def watched(scene, seconds, shake=lambda t: (0, 0), jitter=0.0):
+def watched(scene, seconds, shake=lambda t: (0, 0, 0), jitter=0.0):
     """Looks at pictures of a scene, twice a second, with optical flow between them."""
     noise = np.random.default_rng(0)
 
+    def shaken(d, shift, angle):
+        shift += complex(d.left + d.right - 1, d.top + d.bottom - 1) / 2 * (np.exp(1j * angle) - 1)
+        return Detection(*d[:2], *(d[2:] + noise.normal([shift.real, shift.imag] * 2, jitter)))
+
     def detected(step):
-        time_s, shift = step / 15, np.array(shake(step / 15))
+        time_s = step / 15
+        *shift, angle = shake(time_s)
         image = picture(scene(time_s)).rotate(
-            0, Image.Resampling.BILINEAR, translate=tuple(shift * SIDE)
+            -np.degrees(angle), Image.Resampling.BILINEAR, translate=tuple(np.multiply(shift, SIDE))
         )
-        found = tuple(
-            Detection(*d[:2], *(d[2:] + np.tile(shift, 2) + noise.normal(0, jitter, 4)).tolist())
-            for d in scene(time_s)
-        )
+        found = tuple(shaken(d, complex(*shift), angle) for d in scene(time_s))
         return Frame(time_s, image), None if step % 8 else Look(time_s, found)
 
     return [look for _, look in followed(map(detected, range(round(seconds * 15))))]

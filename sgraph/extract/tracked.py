@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sgraph.extract.closer import with_closer_looks
 from sgraph.extract.describe.stage import Describer, described
+from sgraph.extract.detect.colours import with_embedded_colours
 from sgraph.extract.detect.stage import Detecting
 from sgraph.extract.observations import Look
 from sgraph.extract.source import Footage
@@ -30,7 +31,7 @@ class TrackedSource:
         with closing(followed_looks(self.detector, footage)) as found:
             tracked = ((frame, tracker.update(look)) for frame, look in found)
             seen = described(tracked, self.describer, footage.cache, thrifty=is_adaptive)
-            looks = footage.meter.counted(seen)
+            looks = footage.meter.counted(with_embedded_colours(seen))
             yield from with_closer_looks(looks, footage, detecting) if is_adaptive else looks
 
 

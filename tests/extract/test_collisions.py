@@ -8,8 +8,11 @@ from scenes import facts_of, seen, track, watched
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
 from sgraph.events.why import explain
-from sgraph.extract.detect.colours import vehicle_colours
+from sgraph.extract.detect.colours import vehicle_colours, with_embedded_colours
+from sgraph.extract.observations import Look, Sighting, Trait
 from sgraph.graph import Clip, Graph
+from sgraph.models.vision.matcher import phrase_vector
+from sgraph.models.vision.packing import packed
 
 
 def graph_of(looks):
@@ -95,25 +98,30 @@ def test_overlapping_without_a_jolt_is_no_event(other, jitter):
 @pytest.mark.parametrize("reach", [0.01, 0.05])
 def test_parked_cars_stand_still_before_a_camera_that_is_shaken(reach):
     def shake(t):
-        return np.random.default_rng(round(t * 5)).uniform(-reach, reach, 2)
+        return np.random.default_rng(round(t * 5)).uniform(-reach, reach, 3)
 
-    parked = [car(0.25), car(0.39, 0.52), car(0.53, 0.5), car(0.67, 0.53)]
+    parked = [car(0.15, 0.8), car(0.29, 0.82), car(0.43, 0.8), car(0.57, 0.83)]
     graph = graph_of(watched(lambda t: parked, 4, shake))
     assert {fact.predicate for fact in graph.facts} == {"stopped"}
 
 
 @pytest.mark.parametrize(
-    ("paint", "name"),
-    [
-        ((85, 85, 90), "black"),
-        ((130, 130, 135), "grey"),
-        ((200, 200, 205), "white"),
-        ("red", "red"),
-    ],
+    ("paint", "names"),
+    [("#333", ["black"]), ("#666", []), ("#ddd", ["white"]), ("#b22", ["red"])],
 )
-def test_a_cars_colour_is_that_of_its_paint_and_not_its_glass(paint, name):
+def test_pixels_name_a_cars_paint_and_not_its_glass_unless_in_doubt(paint, names):
     image = Image.new("RGB", (100, 100), (120, 115, 110))
     image.paste(paint, (30, 30, 70, 70))
     image.paste((20, 20, 20), (30, 42, 70, 54))
     (sighting,) = vehicle_colours(image, [seen("car", 0.5, 0.5, 0.4, 0.4)])
-    assert sighting.traits[0].value == name
+    assert [trait.value for trait in sighting.traits if trait.confidence] == names
+
+
+@pytest.mark.model
+def test_an_embedding_names_a_cars_colour_from_then_on():
+    grey = Sighting(0, (), (Trait(None, "colour", "grey", 0.4),))
+    crop = Sighting(0, (), embedding=packed(phrase_vector("a black saloon on a sunny road")))
+    said = [(grey,), (grey, crop), (grey,)]
+    looks = [Look(t, (car(0.5),), own, tracks=(7,)) for t, own in enumerate(said)]
+    colours = [look.sightings[0].traits[0].value for look in with_embedded_colours(looks)]
+    assert colours == ["grey", "black", "black"]

@@ -1,16 +1,18 @@
-"""Colours from pixels: a name for each vehicle's, and a histogram to know a person again by."""
+"""Colours: a name for each vehicle's, and a histogram to know a person again by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from PIL import Image
+from scipy.special import log_expit
 
 from sgraph.extract.boxes import Floats
-from sgraph.extract.observations import Sighting, Trait
+from sgraph.extract.describe.picture import Picture
+from sgraph.extract.observations import Look, Sighting, Trait
 from sgraph.extract.tuned import Section
 from sgraph.graph import Detection
 from sgraph.language import kinds
-from sgraph.models.vision.packing import packed
+from sgraph.models.vision.packing import packed, unpacked
 
 _COLOUR = Section("colour")
 _HUES = {
@@ -22,6 +24,8 @@ _HUES = {
     320: "purple",
     360: "red",
 }
+_PLAIN = ("black", "grey", "silver", "white")
+PAINTS = {f"{name} car": name for name in (*_PLAIN, *_HUES.values(), "brown")}
 # Left, top, right and bottom, in fractions of a box. Around them is road or wall.
 _BODYWORK = 0.15, 0.15, 0.85, 0.8
 _CLOTHES = (0.25, 0.15, 0.75, 0.5), (0.25, 0.5, 0.75, 0.85)
@@ -29,16 +33,36 @@ _SIDE, _LEVELS = 12, 6
 
 
 def vehicle_colours(image: Image.Image, detections: Sequence[Detection]) -> tuple[Sighting, ...]:
-    """Vehicles are too many and too small to ask a model about."""
+    """By their pixels. Vehicles are too many and too small to ask a language model about."""
     cars = {index: d for index, d in enumerate(detections) if d.label in kinds.CARS}
     scene = np.asarray(image.resize((32, 32), Image.Resampling.NEAREST)).reshape(-1, 3) / 255
     if not cars or np.ptp(scene, axis=1).mean() < _COLOUR.monochrome:
         return ()
     tint = np.median((scene + 0.02) / (scene + 0.02).mean(axis=1, keepdims=True), axis=0)
+    names = {index: _by_pixels(_pixels(image, car, _BODYWORK), tint) for index, car in cars.items()}
+    # Grey is as often black in the sun or white in the shade, so it only casts doubt.
     return tuple(
-        Sighting(index, (), (_colour(_pixels(image, car, _BODYWORK), tint),))
-        for index, car in cars.items()
+        Sighting(index, (), (Trait(None, "colour", name, _COLOUR.by_pixels * (name != "grey")),))
+        for index, name in names.items()
     )
+
+
+def with_embedded_colours(looks: Iterable[Look]) -> Iterator[Look]:
+    """Once a vehicle's crop has an embedding, that names its colour, being right more often."""
+    known: dict[int | None, Trait] = {}
+
+    def corrected(look: Look, seen: Sighting) -> Sighting:
+        trait = None if seen.detection is None else known.get(look.tracks[seen.detection])
+        return seen._replace(traits=(trait,)) if trait and seen.traits else seen
+
+    for look in looks:
+        for ended in look.ended:
+            known.pop(ended, None)
+        for seen in look.sightings:
+            index = seen.detection
+            if seen.embedding and index is not None and look.detections[index].label in kinds.CARS:
+                known[look.tracks[index]] = Trait(None, "colour", _by_embedding(seen.embedding), 1)
+        yield look._replace(sightings=tuple(corrected(look, seen) for seen in look.sightings))
 
 
 def appearances(image: Image.Image, detections: Sequence[Detection]) -> tuple[bytes | None, ...]:
@@ -61,7 +85,17 @@ def _pixels(image: Image.Image, detection: Detection, part: Sequence[float]) -> 
     return np.asarray(np.reshape(np.asarray(patch), (-1, 3)) / 255)
 
 
-def _colour(pixels: Floats, tint: Floats) -> Trait:
+def _by_embedding(embedding: bytes) -> str:
+    picture = Picture(unpacked([embedding])[0])
+    odds = {
+        name: log_expit(picture.lead("thing", [words], list(PAINTS)))
+        + _COLOUR.plain_prior * (name in _PLAIN)
+        for words, name in PAINTS.items()
+    }
+    return max(odds, key=odds.__getitem__).replace("silver", "grey")
+
+
+def _by_pixels(pixels: Floats, tint: Floats) -> str:
     # Paint is coloured both as it shows, and with the tint of the light taken out.
     both = np.array([pixels, pixels / tint])
     saturation = (np.ptp(both, axis=2) / (both.max(axis=2) + _COLOUR.darkness)).min(axis=0)
@@ -69,12 +103,9 @@ def _colour(pixels: Floats, tint: Floats) -> Trait:
     if coloured.mean() >= _COLOUR.coloured_share:
         red, green, blue = np.median(both[1, coloured], axis=0)
         hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue)) % 360
-        name = next(name for limit, name in _HUES.items() if hue <= limit)
-        return Trait(None, "colour", name, min(1.0, 2 * float(coloured.mean())))
+        return next(name for limit, name in _HUES.items() if hue <= limit)
     # Glass, tyres and shade are dark on any car, so the lighter half tells the paint.
     lightness = np.quantile(pixels.mean(axis=1), (0.5, 0.65, 0.8, 0.9)).mean()
-    name = (
-        "black" if lightness < _COLOUR.black else "grey" if lightness < _COLOUR.white else "white"
-    )
-    margin = min(abs(lightness - _COLOUR.black), abs(lightness - _COLOUR.white))
-    return Trait(None, "colour", name, min(1.0, 0.25 + float(margin) / _COLOUR.sure_margin))
+    if lightness < _COLOUR.black:
+        return "black"
+    return "white" if lightness > _COLOUR.white else "grey"

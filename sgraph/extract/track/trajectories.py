@@ -91,6 +91,12 @@ def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory
     times = np.array([look.time_s for look in tracks.looks], dtype=float)
     until = np.append(times[1:], max(end_s, times[-1]))
     camera = np.tile(np.cumsum([look.pan for look in tracks.looks], axis=0), 2)
+    still = {
+        (name, at)
+        for at, (look, ids) in enumerate(zip(tracks.looks, tracks.ids, strict=True))
+        for name, detection, flow in zip(ids, look.detections, look.flows, strict=False)
+        if name and len(flow) > 1 and _is_still(np.array(detection[2:]), np.array(flow))
+    }
     found = []
     for entity in tracks.entities:
         rows = np.array(entity.boxes)
@@ -101,6 +107,8 @@ def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory
             span = np.arange(stay[0], stay[-1] + 1)
             steady = np.stack([np.interp(span, stay, e) for e in (seen - camera[stay]).T], axis=1)
             framed, steady = steady + camera[span], steady * (aspect, 1, aspect, 1)
+            moves = np.interp(span, stay, [(entity.id, at) not in still for at in stay]) > 0
+            rates = _rate(times[span], steady, boxes.cut_off(framed))
             found.append(
                 Trajectory(
                     id=entity.id,
@@ -112,10 +120,17 @@ def trajectories(tracks: Tracks, end_s: float, aspect: float) -> list[Trajectory
                     seen=np.isin(span, stay),
                     framed=framed,
                     boxes=steady,
-                    velocity=boxes.agreed(_rate(times[span], steady, boxes.cut_off(framed))),
+                    velocity=boxes.agreed(rates) * moves[:, None],
                 )
             )
     return sorted(found, key=lambda trajectory: trajectory.first)
+
+
+def _is_still(box: Floats, flow: Floats) -> bool:
+    """Boxes jump as things are hidden, or as the camera turns. Their flow does not."""
+    duration_s, *extent, _ = np.ptp(flow, axis=0)
+    is_slow = np.hypot(*extent) < _TRAJECTORY.still_speed * boxes.size(box) * duration_s
+    return bool(is_slow and np.median(flow[:, -1]) >= _TRAJECTORY.still_support)
 
 
 def _rate(times_s: Floats, edges: Floats, cut_off: Flags) -> Floats:
