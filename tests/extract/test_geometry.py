@@ -43,7 +43,7 @@ def test_someone_only_missed_by_the_detector_neither_enters_nor_leaves():
 def test_a_pan_moves_nobody_though_no_furniture_shows_it():
     looks = watched(lambda t: [person(0.2)], 3, shake=lambda t: (0.1 * t, 0, 0))
     assert not said(looks)
-    assert "person_1 moving" in said([look._replace(pan=(0, 0)) for look in looks])
+    assert "person_1 moving" in said([look._replace(pan=(0, 0), flows=()) for look in looks])
 
 
 def test_what_a_look_saw_holds_through_stillness():

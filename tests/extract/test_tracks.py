@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from scenes import film, person, picture, seen, track, watched
+from scenes import facts_of, film, person, picture, seen, track, watched
 
-from sgraph.extract.detect.colours import appearances
+from sgraph.extract.detect.colours import appearances, vehicle_colours
 from sgraph.extract.detect.cuts import with_cuts
 from sgraph.extract.observations import Look
+from sgraph.extract.track.stage import followed
 from sgraph.video import Frame
 
 
@@ -239,3 +240,14 @@ def test_an_unsure_box_within_a_crowd_is_nobody():
     crowd = [person(x) for x in (0.3, 0.45, 0.7)]
     assert len(ids(film(lambda t: [*crowd, person(0.38, score=0.85)], 5, 1))) == 3
     assert len(ids(film(lambda t: [crowd[0], person(0.38, score=0.85)], 5, 1))) == 2
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 300), (300, 3), (40, 30)])
+def test_flow_and_colours_take_any_picture_and_boxes_at_its_border(size):
+    image = picture([]).resize(size)
+    found = (seen("car", 0.99, 0.98, 0.2, 0.2), seen("person", 0, 0, 0.001, 0.001), person(0.5))
+    assert len(appearances(image, found)) == 3 >= len(vehicle_colours(image, found))
+    times_s = (0, 0.2, 0.4, 900, 900.2)
+    looks = [look for _, look in followed((Frame(t, image), Look(t, found)) for t in times_s)]
+    assert [(look.time_s, look.pan) for look in looks] == [(t, (0, 0)) for t in times_s]
+    assert "moving" not in {fact.predicate for fact in facts_of(looks)}
