@@ -4,9 +4,8 @@
 
 TRACKS holds PETS09-S2L1 in MOT's format and jamcam in CVAT's. They are watched at default settings,
 and a rerun takes its detections from the cache. One box is the same as another if their IoU is at
-least 0.5. The tracker was tuned on the first minute of PETS and the fit scenes of
-traffic_scenes.toml. With --hours, the pedestrians are looped through the track and facts stages,
-to watch their memory.
+least 0.5. The tracker was tuned on jamcam and the first minute of PETS.
+With --hours, the pedestrians are looped through the track and facts stages, to watch their memory.
 """
 
 import argparse

@@ -236,6 +236,14 @@ def test_a_phone_in_each_customers_hand_is_their_own_and_a_cup_left_behind_is_on
     ]
 
 
+def test_a_box_within_a_queue_that_is_mostly_unsure_is_no_car():
+    def scene(t):
+        extra = seen("car", 0.35, 0.5, score=0.85 if t < 2 else 0.65)
+        return [*(seen("car", x, 0.5) for x in (0.3, 0.4, 0.5)), extra]
+
+    assert len(ids(film(scene, 6, 1))) == 3
+
+
 def test_an_unsure_box_within_a_crowd_is_nobody():
     crowd = [person(x) for x in (0.3, 0.45, 0.7)]
     assert len(ids(film(lambda t: [*crowd, person(0.38, score=0.85)], 5, 1))) == 3

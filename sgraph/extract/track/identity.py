@@ -103,15 +103,17 @@ def _is_real(detections: Sequence[Detection], looks: int) -> bool:
 
 
 def _is_extra(hits: Hits, found: Sequence[Detection], looks: Sequence[Look]) -> bool:
-    """A crowd gets more boxes than it has members, and the extra ones are unsure."""
-    if found[0].label not in kinds.PEOPLE or len(looks) == 1:
+    """A crowd or a queue gets more boxes than it has members, and the extra ones are unsure."""
+    family = kinds.family(found[0].label)
+    needed = {"person": _IDENTITY.proof_in_a_crowd, "car": _IDENTITY.proof_in_a_queue}
+    if len(looks) == 1 or median(d.score for d in found) >= needed.get(family, 0):
         return False
     crowded = (
-        sum(d.label in kinds.PEOPLE for d in looks[at].detections) >= _IDENTITY.crowd
+        sum(kinds.family(d.label) == family for d in looks[at].detections) >= _IDENTITY.crowd
         and repeats(looks[at].detections, share=0)[index].any()
         for at, index in hits.items()
     )
-    return median(d.score for d in found) < _IDENTITY.proof_in_a_crowd and fmean(crowded) > 0.5
+    return fmean(crowded) > 0.5
 
 
 def _longest_stay_s(hits: Hits, looks: Sequence[Look]) -> float:
