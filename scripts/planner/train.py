@@ -3,7 +3,8 @@
     pip install -e ".[train]" && python scripts/planner/train.py
 
 It takes about 20 minutes on one core. With --hold-out, a tenth of the questions are kept back
-and the share of them that is tagged wholly right is printed.
+and the share of them that is tagged wholly right is printed. With --resume, training goes on from
+the shipped weights, which takes a quarter of the epochs.
 """
 
 import random
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import click
 import markup
+import onnx
 import torch
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 from variation import Variation
@@ -23,6 +25,8 @@ from sgraph.answer.planner.tags import CLAUSES, INTENTS, MEANINGS, ROLES
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 HEADS = {"role": ROLES, "clause": CLAUSES, "is_asked": (False, True), "meaning": MEANINGS}
 BATCH = 32
+# When training is resumed, the new questions come so many more times in an epoch.
+REPEATS = 4
 NO_LABEL = -100
 
 
@@ -44,6 +48,24 @@ class Network(torch.nn.Module):
         states = self.encoder.encoder(states, attention_mask=hidden).last_hidden_state
         mean = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
         return self.intent(mean), *(head(states) for head in self.heads)
+
+
+def restore(network):
+    """Load the shipped weights. Tags that were added since then keep their random rows."""
+    graph = onnx.load(tagger.WEIGHTS).graph
+    saved = {t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in graph.initializer}
+
+    def widened(name):
+        values = saved[f"{name}_quantized"].float() - saved[f"{name}_zero_point"]
+        return values * saved[f"{name}_scale"]
+
+    # The export drops the names of matrices, but the node that uses one is named for its module.
+    for node in (node for node in graph.node if node.op_type == "MatMulInteger"):
+        module = ".".join(node.name.split("/")[1:-1]).replace("encoder", "encoder.encoder")
+        saved[f"{module}.weight"] = widened(node.input[1].removesuffix("_quantized")).T
+    for name, weights in network.state_dict().items():
+        values = saved[name] if name in saved else widened(name)
+        weights[: len(values)] = values
 
 
 def tensors(tokenizer, examples):
@@ -68,12 +90,12 @@ def batches(examples):
     return random.sample(found, len(found))
 
 
-def train(network, tokenizer, examples, epochs):
+def train(network, tokenizer, examples, epochs, rate):
     variation = Variation(examples, seed=0)
     heads = [*network.intent.parameters(), *network.heads.parameters()]
     # Frozen word vectors keep unseen words beside their seen neighbours.
     network.encoder.embeddings.word_embeddings.requires_grad_(False)
-    groups = [{"params": network.encoder.parameters(), "lr": 2.5e-4}, {"params": heads, "lr": 2e-3}]
+    groups = [{"params": network.encoder.parameters(), "lr": rate}, {"params": heads, "lr": 2e-3}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
     steps = epochs * (len(examples) // BATCH + 1)
     schedule = get_linear_schedule_with_warmup(optimiser, steps // 15, steps)
@@ -131,14 +153,19 @@ def marks(intent, words):
 @click.command(help=__doc__)
 @click.option("--epochs", default=20, show_default=True)
 @click.option("--hold-out", is_flag=True)
-def main(epochs, hold_out):
+@click.option("--resume", type=click.Path(path_type=Path), help="The file of new questions.")
+def main(epochs, hold_out, resume):
     random.seed(0)
     torch.manual_seed(0)
     files = sorted(Path(__file__).with_name("questions").glob("*.txt"))
     examples = [example for path in files for example in markup.read(path)]
     held = [e for e in examples if hold_out and zlib.crc32(repr(e).encode()) % 10 == 0]
     tokenizer, network = AutoTokenizer.from_pretrained(ENCODER), Network()
-    train(network, tokenizer, [example for example in examples if example not in held], epochs)
+    if resume:
+        restore(network)
+        examples += markup.read(resume) * REPEATS
+    kept = [example for example in examples if example not in held]
+    train(network, tokenizer, kept, epochs, 1.5e-4 if resume else 2.5e-4)
     export(network, tokenizer, examples)
     if held:
         read = [tagger.tag([" ".join(word.text for word in e.words)])[0] for e in held]

@@ -19,6 +19,20 @@ def spans(words):
     return [list(run) for _, run in groupby(words, lambda word: word[1:])]
 
 
+def asides(example):
+    """The statements beside a question that have no part in it."""
+    runs = [list(run) for _, run in groupby(example.words, lambda word: word.text in ".?!")]
+    if not any(word.role for word in example.words):
+        return []
+    return [
+        [*run, end[0]]
+        for run, end in pairwise(runs)
+        if end[0].text == "."
+        and len(run) > 2
+        and not any(w.role or w.clause != "main" for w in run)
+    ]
+
+
 def verb_form(text):
     first = text.lower()
     for base in lemminflect.getAllLemmas(first, "VERB").get("VERB", ()):
@@ -50,6 +64,7 @@ class Variation:
         self.slots = [self._slots(example) for example in examples]
         self.examples, self.fillers, self.conditions = examples, defaultdict(list), []
         self.relatives = defaultdict(list)
+        self.asides = [aside for example in examples for aside in asides(example)]
         for example, slots in zip(examples, self.slots, strict=True):
             for span, kind in slots:
                 self.fillers[kind].append(span)
@@ -76,6 +91,9 @@ class Variation:
         for example, slots in zip(self.examples, self.slots, strict=True):
             words = [word for span, kind in slots for word in self._swapped(span, kind)]
             words = self._with_condition(example.intent, words)
+            if words[-1].text == "?" and self.random.random() < 0.05:
+                aside = self.random.choice(self.asides)
+                words = self.random.choice([aside + words, words + aside])
             if self.random.random() < 0.3:
                 words = [word for word in words if word.text not in "?.,!"] or words
             yield Example(example.intent, [self._mistyped(word) for word in words])

@@ -46,15 +46,21 @@ class Thing(_Part):
     owner: Words = ""
     other: bool = False
     """Someone else than the one in mind."""
+    besides: Annotated[tuple["Thing", ...], Field(max_length=2)] = ()
+    """Those who are left out."""
     asked: bool = False
     """This is what the question asks for; inside `that`, the thing that is described."""
     that: Annotated[tuple["Pattern", ...], Field(max_length=3)] = ()
+
+    def size(self) -> int:
+        return sum(p.size() for p in self.that) + sum(1 + thing.size() for thing in self.besides)
 
     def in_words(self) -> str:
         is_noun = self.owner.lower() not in ("", "his", "her", "their", "its", "my", "our")
         before = [detail for detail in self.details if " " not in detail]
         after = [detail for detail in self.details if " " in detail]
         after += [f"({pattern.in_words('it')})" for pattern in self.that]
+        after += [f"besides {thing.in_words()}" for thing in self.besides]
         said = [self.owner + "'s" * is_noun, "other" * self.other, *before, self.name or "anything"]
         return " ".join(filter(None, [*said, *after]))
 
@@ -95,7 +101,7 @@ class Pattern(_Part):
         return (self.subject, *filter(None, [self.object]), *(link.thing for link in self.links))
 
     def size(self) -> int:
-        return 1 + sum(inner.size() for thing in self.things() for inner in thing.that)
+        return 1 + sum(thing.size() for thing in self.things())
 
     def in_words(self, asked: str = "{}") -> str:
         """`asked` is the format of the slot that is asked for."""

@@ -1,6 +1,7 @@
 """What a noun or a verb phrase means, and how well one person's word fits another's.
 
-The user's vocabulary decides first, then the shipped names, then WordNet, and last an embedding.
+The user's vocabulary decides first, then the shipped names and paraphrases, then WordNet, and last
+an embedding.
 """
 
 import tomllib
@@ -9,13 +10,14 @@ from difflib import get_close_matches
 from enum import IntEnum
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import lemminflect
 
 from sgraph.language import wordnet
 from sgraph.language.names import COLOURS, names
-from sgraph.language.terms import DETERMINERS, PREPOSITIONS, concept, kind_of, lemma, words
+from sgraph.language.paraphrases import Table, answering
+from sgraph.language.terms import DETERMINERS, PREPOSITIONS, concept, is_verb, kind_of, lemma, words
 from sgraph.models.embedder import similarity
 
 _TABLE: dict[str, Any] = tomllib.loads(
@@ -32,7 +34,9 @@ FEMALE, MALE, YOUNG, PLAIN, CARED_FOR, DETECTED = (
 )
 BEING, STAFF = _listed(_TABLE["being"]), _listed(_TABLE["staff"])
 RIVALS = {verb: group for group in map(_listed, _TABLE["rivals"]) for verb in group}
-DOERS: dict[str, list[str]] = _TABLE["doers"]
+STATES = _listed(_TABLE["states"]) | {""}
+"""Being somewhere, which has no verb, is a state too."""
+CHANGES: dict[str, str] = _TABLE["changes"]
 PLACES = {way: name for name, ways in _TABLE["places"].items() for way in _listed(ways)}
 _SHADES = {colour: colour for colour in COLOURS} | {
     shade: colour for colour, shades in _TABLE["colours"].items() for shade in _listed(shades)
@@ -49,8 +53,8 @@ _EMPTY = DETERMINERS | {"be", "someone", "something", "somewhere", "their", "s"}
 _JOINING = PREPOSITIONS | {word for way in PLACES for word in way.split()}
 # MiniLM gives common synonyms a cosine of 0.7 or more, and rarer ones less.
 _ALIKE, _RARE = 0.7, 0.55
-# One letter in seven may differ.
-_SPELT = 0.85
+# One letter in five may differ.
+_SPELT = 0.8
 
 
 class Fit(IntEnum):
@@ -87,8 +91,10 @@ def is_anything(text: str) -> bool:
     return _ANYTHING.issuperset(words(text))
 
 
-def is_past_tense(word: str) -> bool:
-    return _verb(word.lower()) != word.lower() and not word.endswith(("ing", "s"))
+def is_finite(text: str) -> bool:
+    """As "got up" is, and neither "getting up" nor "on his feet"."""
+    first = next(iter(words(text)), "")
+    return is_verb(first) and first not in _JOINING and not first.endswith("ing")
 
 
 def is_pronoun(text: str) -> bool:
@@ -113,6 +119,8 @@ def kind(text: str) -> str | None:
     said = noun(text.split("/")[0])
     if said in FEMALE | MALE | PLAIN | CARED_FOR or said.rpartition(" ")[2] in STAFF:
         return "person"
+    if broad := [name for name in ("person", "place") if said in answering(name, "nouns")]:
+        return broad[0]
     if (name := concept(said)) in _things():
         return kind_of(name or "")
     if not wordnet.senses(said, "n"):
@@ -121,7 +129,7 @@ def kind(text: str) -> str | None:
         return "person"
     known = _first_senses()
     above = [known[id] for sense in _usual(said) for id in (sense.id, *sense.above) if id in known]
-    return next(filter(None, above), None)
+    return next(filter(None, above), "food" if _usual(said)[0].topic == wordnet.FOOD else None)
 
 
 def is_person(text: str) -> bool:
@@ -135,6 +143,16 @@ def may_be_person(text: str) -> bool:
         return is_person(text)
     senses = wordnet.senses(said, "n")
     return not senses or any(sense.topic == wordnet.PERSON for sense in senses[:2])
+
+
+def deeds(role: str, table: Literal["doers", "likely_doers"]) -> list[str]:
+    """What someone does who is named for it, as a cyclist or a cleaner is."""
+    head = role.rpartition(" ")[2]
+    for name in (head, *sorted(answering(role, "nouns"))):
+        if name in _TABLE[table]:
+            return list(_TABLE[table][name])
+    stems = (head[:-2], head[:-1], head[:-3]) if head.endswith("er") else ()
+    return [stem for stem in stems if wordnet.senses(stem, "v")][:1]
 
 
 def colours(text: str) -> set[str]:
@@ -182,7 +200,9 @@ def action(text: str) -> Action:
 
 
 def _verb(word: str) -> str:
-    return next(iter(lemminflect.getAllLemmas(word, "VERB").get("VERB", ())), word)
+    bases = lemminflect.getAllLemmas(word, "VERB").get("VERB", ())
+    stem = word.removesuffix("ing").removesuffix("ed")  # for a rare verb, such as "hoovering"
+    return next(iter(bases), stem if wordnet.senses(stem, "v") else word)
 
 
 def _link(joints: Sequence[str]) -> str:
@@ -209,6 +229,8 @@ class Lexicon:
         }
         best = max(fits.values(), default=Fit.NONE)
         if best == Fit.NONE:
+            if spelt := _misspelt(asked, labels):
+                return dict.fromkeys(spelt, Fit.SYNONYM)
             return dict.fromkeys(_alike(asked, labels), Fit.ALIKE)
         # A graph that tells bowls from plates is taken at its word, but a kind covers them all.
         is_kind = best >= Fit.NARROWER and kind(asked) == concept(ways[0])
@@ -220,9 +242,25 @@ class Lexicon:
         asked, verbs = self._verbs.get(asked, asked), [other for other in offered if other.verb]
         implied = {asked.name, *_implied().get(asked.name, ())}
         # WordNet's synonyms are loose, so they count only where the graph has no nearer word.
-        return {other for other in verbs if other.name in implied} or {
-            other for other in verbs if not differ(asked, other) and _is_a_way_to(asked, other)
-        }
+        return (
+            {other for other in verbs if other.name in implied}
+            or {other for other in verbs if says(asked.phrase, other.phrase)}
+            or {other for other in verbs if not differ(asked, other) and _is_a_way_to(asked, other)}
+        )
+
+
+def says(asked: str, stated: str, table: Table = "verbs") -> bool:
+    """Whether a graph's phrase is a listed paraphrase of a question's, or a sign of it."""
+    return not answering(_plain(asked)[0], table).isdisjoint(_plain(stated))
+
+
+@lru_cache(maxsize=20_000)
+def _plain(text: str) -> tuple[str, str]:
+    """A phrase as the paraphrases are written, and the same with its verb's shipped name."""
+    said = action(text)
+    verb, *rest = said.phrase.split() or [""]
+    rest = [noun(word) if word in said.rest else word for word in rest]
+    return " ".join([verb, *rest]), " ".join([said.name, *(w for w in rest if w in said.rest)])
 
 
 def differ(asked: Action, offered: Action) -> bool:
@@ -264,14 +302,18 @@ def covers(asked: str, label: str) -> bool:
     return _noun_fit(asked, label) >= Fit.NARROWER
 
 
+def _misspelt(asked: str, labels: Sequence[str]) -> list[str]:
+    """Labels that are spelt nearly as a word that is in no dictionary."""
+    said = noun(asked)
+    if wordnet.senses(said, "n") or lemminflect.getAllLemmas(said):
+        return []
+    return [x for x in labels if get_close_matches(said, [noun(x)], cutoff=_SPELT)]
+
+
 def _alike(asked: str, labels: Sequence[str]) -> list[str]:
-    """Labels that are spelt or meant nearly the same. Two shipped names are known to differ."""
+    """Labels that mean nearly the same. Two shipped names are known to differ."""
     rivals = [label for label in labels if not (concept(noun(asked)) and concept(noun(label)))]
     head = noun(asked).rpartition(" ")[2]
-    if spelt := [x for x in rivals if get_close_matches(head, noun(x).split(), cutoff=_SPELT)]:
-        return spelt
-    if clipped := [label for label in rivals if len(head) > 4 and label.startswith(head)]:
-        return clipped  # "physio"
     cosines = zip(rivals, similarity([asked], rivals)[0] if rivals else (), strict=True)
     is_rare = not concept(head)
     return [x for x, near in cosines if near >= (_RARE if is_rare and not concept(x) else _ALIKE)]
@@ -282,7 +324,7 @@ def _noun_fit(asked: str, label: str) -> Fit:
     if asked.replace(" ", "") == label.replace(" ", ""):
         return Fit.SAME
     ours, theirs = concept(asked), concept(label)
-    if ours and ours == theirs:
+    if (ours and ours == theirs) or label in answering(asked, "nouns"):
         return Fit.SYNONYM
     if ours and (ours == kind(label) or theirs in _implied().get(ours, ())):
         return Fit.NARROWER

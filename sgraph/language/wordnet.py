@@ -6,8 +6,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, NamedTuple
 
-PERSON = 18
-"""WordNet's topic file for people."""
+FOOD, PERSON = 13, 18
+"""Two of WordNet's topic files."""
 
 _LOCK = Lock()
 

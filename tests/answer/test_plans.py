@@ -48,6 +48,17 @@ def test_who_does_what_to_whom_counts():
     assert ask(seen, plan("whether", "cat", "chase", "dog")).answer.startswith("no")
 
 
+def test_being_gone_lasts_until_coming_back_but_getting_up_has_its_own_length():
+    seen = graph(
+        ("person_1", "present", None, 0, 10),
+        ("person_1", "standing up", None, 2, 5),
+        ("person_1", "leaves", None, 10, 10),
+        ("person_1", "present", None, 30, 60),
+    )
+    assert ask(seen, plan("duration", "he", "left")).answer == "20 s"
+    assert ask(seen, plan("duration", "he", "stand up")).answer == "3 s"
+
+
 def test_a_lost_track_gives_no_no_and_says_where_a_length_ends():
     lost = graph(("person_1", "lying on", "floor_1", 5, 20), ("bed_1", "present", None, 0, 60))
     result = ask(lost, plan("whether", "he", "stand up"))

@@ -1,5 +1,7 @@
 """Questions in words, through the real planner."""
 
+import re
+
 import pytest
 from graphs import ALONE, CRASH, HOME, NIGHT, STREET, WARD, ask
 from hypothesis import given
@@ -266,6 +268,87 @@ def test_being_up_at_the_end_is_about_the_last_posture(last, expected):
 def test_motion_that_lasts_through_something_goes_on_after_it():
     seen = graph(("car_1", "moving", None, 0, 9), ("dog_1", "barking", None, 2, 3), duration_s=9)
     assert ask(seen, "Does the car keep moving after the dog barks?").answer.startswith("yes")
+
+
+SHOP = graph(
+    ("cashier_1", "present", None, 0, 300),
+    ("cashier_1", "standing", None, 0, 300),
+    ("cashier_1", "turning on", "fan_1", 10, 12),
+    ("cashier_1", "turning off", "fan_1", 70, 72),
+    ("cashier_1", "opening", "till_1", 100, 101),
+    ("cashier_1", "closing", "till_1", 130, 131),
+    ("cashier_1", "talking on", "phone_1", 200, 240),
+    ("cashier_1", "talking to", "woman_1", 90, 99),
+    ("woman_1", "enters", None, 20, 20),
+    ("woman_1", "present", None, 20, 140),
+    ("woman_1", "holding", "key_1", 20, 60),
+    ("key_1", "in", "drawer_1", 60, 300),
+    ("woman_1", "leaves", None, 140, 140),
+    ("woman_1", "enters", None, 260, 260),
+    ("woman_1", "present", None, 260, 300),
+    ("boy_1", "enters", None, 110, 110),
+    ("boy_1", "present", None, 110, 150),
+    ("boy_1", "pushing", "trolley_1", 110, 120),
+    ("boy_1", "took", "apple_1", 145, 146),
+    ("boy_1", "leaves", None, 150, 150),
+    duration_s=300,
+)
+GYM = graph(
+    ("man_1", "standing", None, 0, 40),
+    ("man_1", "lifting", "barbell_1", 5, 15),
+    ("man_1", "drinking from", "bottle_1", 20, 25),
+    ("man_1", "lifting", "barbell_1", 30, 40),
+    ("man_1", "sitting", None, 40, 60),
+    ("man_1", "sitting on", "bench_1", 40, 60),
+    ("man_1", "eating", "banana_1", 45, 55),
+    duration_s=60,
+)
+
+
+@pytest.mark.parametrize(
+    ("of", "text", "expected"),
+    [
+        *cases(
+            SHOP,
+            ("Who wheeled the shopping cart?", "the boy"),
+            ("Did the cashier make a phone call?", "yes"),
+            ("How long was the cashier on the phone?", "40 s"),
+            ("Who swiped the apple?", "the boy"),
+            ("Was the apple shoplifted?", None),
+            ("How long was the cash register left open?", "30 s"),
+            ("How long was the fan on?", "1 min"),
+            ("Was the fan on when the boy came in?", "no"),
+            ("Where did the woman put the key?", "in the drawer"),
+            ("How long was the woman away?", "2 min"),
+            ("Apart from the boy, who came in?", "the woman"),
+            ("Did anyone besides the boy push the trolley?", "no"),
+            ("How long were all three there together?", "30 s"),
+            ("Who was there the whole time?", "the cashier"),
+            ("How many customers were there?", "2"),
+            ("Did anyone pull or push the trolley?", "yes"),
+        ),
+        *cases(
+            GYM,
+            ("Does he eat sitting down or standing up?", "sitting down"),
+            ("What exercise is he doing?", "lifting the barbell"),
+            ("What position is he in at the end?", "sitting on the bench"),
+            ("How long between the two lifts?", "15 s"),
+            ("What did he do between the two lifts?", "drinking from the bottle"),
+        ),
+        *cases(
+            NIGHT,
+            ("What exercise is she doing?", None),
+            ("When did it happen?", "(at|from) 5:20"),
+            ("Was she alone when it happened?", "yes"),
+        ),
+    ],
+)
+def test_what_the_graph_says_in_other_words_or_only_implies(of, text, expected):
+    result = ask(of, text)
+    if expected is None:
+        assert result.answer is None, result.read_as
+    else:
+        assert re.match(rf"{expected}(,| to| the|$)", result.answer or ""), result
 
 
 def test_the_users_own_words_count():

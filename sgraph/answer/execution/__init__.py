@@ -9,8 +9,8 @@ from sgraph.answer.execution.timing import period_in
 from sgraph.answer.grounding.referents import is_indefinite
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.grounding.slots import evidence, stated
-from sgraph.answer.plan import Plan
-from sgraph.language.meaning import is_past_tense, noun
+from sgraph.answer.plan import Plan, Thing
+from sgraph.language.meaning import is_anything, noun
 
 _ANSWERS: dict[str, Callable[[Query], Finding]] = {
     **{f.__name__: f for f in (truth.whether, truth.either, truth.order)},
@@ -29,30 +29,30 @@ def query_for(scene: Scene, plan: Plan) -> Query | None:
 
 def execute(query: Query) -> Finding:
     asks, subject = query.plan.asks, query.pattern.subject
-    is_bare = subject.name.lower() in ("", "what")
     is_empty = query.grounded.is_presence and query.grounded.subject.referents is None
     is_pointless = (
         is_empty and not subject.asked and asks not in ("where", "action", "why", "summary")
     )
     if asks == "other" or is_pointless:
         return Finding(None, reason="the question asks for what a scene graph does not hold")
-    if asks == "thing" and query.anchors and query.grounded.is_presence and is_bare:
-        asks = "action"  # "What came after that?"
     for anchor in (anchor for anchor in query.anchors if not stated(anchor.matches)):
         why = absence.explain(anchor.grounded, [query.scene.window])
-        if anchor.pattern.negated and why.is_certain:
-            continue
-        if asks == "whether" and not query.everything and not query.pattern.negated:
-            return query.nothing("no")
-        return Finding(None, reason=why.reason, is_settled=True)
-    if asks == "thing" and (verbs := [w for w in query.plan.unread if is_past_tense(w)]):
-        return Finding(None, reason=f"the graph does not record {wording.quoted(verbs)}")
-    if _is_unidentified(query):
+        if not (anchor.pattern.negated and why.is_certain):
+            return Finding(None, reason=why.reason, is_settled=True)
+    if not is_anything(subject.name) and _is_unidentified(query):
         reason = f"nothing shows who is meant by {wording.quoted([subject.name])}"
         return Finding(
             None, evidence=evidence(query.matches), unchecked=(subject.name,), reason=reason
         )
+    if asks != "whether" and _is_ambiguous(query):
+        return Finding(None, reason='nothing shows what is meant by "it"')
     return _ANSWERS[asks](query)
+
+
+def _is_ambiguous(query: Query) -> bool:
+    if query.pattern.object != Thing(name="it"):
+        return False
+    return len({o.object.id for m in query.matches if (o := m.occurrence).object}) > 1
 
 
 def _is_unidentified(query: Query) -> bool:
@@ -60,7 +60,10 @@ def _is_unidentified(query: Query) -> bool:
     nor to someone whom the graph knows as something else."""
     subject = query.pattern.subject
     doubted = [m.occurrence.subject for m in query.matches if subject.name in m.doubts]
+    if is_indefinite(subject):  # To "who is the nurse?", being there is no answer.
+        is_bare = query.grounded.is_presence and query.plan.asks != "whether"
+        return is_bare and bool(doubted) and not query.matches[0].support
     is_one = noun(subject.name) == subject.name.lower()
     is_several = is_one and len({entity.id for entity in doubted}) > 1
     is_known = query.plan.asks != "whether" and any(e.label != "person" for e in doubted)
-    return (is_several or is_known) and not is_indefinite(subject)
+    return is_several or is_known

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sgraph.answer import wording
-from sgraph.answer.grounding.inference import INFERRED
 from sgraph.answer.grounding.patterns import Grounded
 from sgraph.answer.grounding.places import POSTURES, placing
 from sgraph.answer.grounding.referents import is_indefinite
@@ -18,7 +17,9 @@ from sgraph.language.meaning import DETECTED, RIVALS, action, is_person, is_ship
 _WATCHED = {
     **dict.fromkeys((*POSTURES, "fall", "stand up", "down", "hold"), (*POSTURES, "fall")),
     **dict.fromkeys(("move", "stop", "collide"), ("move", "stop", "collide")),
-    **dict.fromkeys(("enter", "leave", "alone", "away", "help", "approach", "touch"), ()),
+    **dict.fromkeys(
+        ("enter", "leave", "alone", "together", "away", "help", "approach", "touch"), ()
+    ),
 }
 # A graph that states any other verb this surely is taken to record it whenever it applies.
 _RECORDED = 0.8
@@ -26,6 +27,8 @@ _RECORDED = 0.8
 _SURENESS = 0.9
 # Of more than so many, a few are always lost from view.
 _FEW = 2
+# So many are enough to show that a crowd was watched.
+_CROWD = 20
 
 
 class Absence(NamedTuple):
@@ -41,8 +44,6 @@ def explain(grounded: Grounded, windows: Sequence[Window]) -> Absence:
     if not (grounded.is_presence or _is_recorded(grounded)):
         said = pattern.predicate or " ".join(slot.said for slot in grounded.slots)
         return Absence(False, f'the graph does not record "{said}"')
-    # What never happens at all does not happen to whoever is meant, either.
-    is_moot = grounded.verb.name in INFERRED and bool(scene.labels) and not _happens(grounded)
     for slot in (grounded.subject, *grounded.slots):
         name, is_subject = slot.thing.name, slot is grounded.subject
         is_sought = (
@@ -53,11 +54,11 @@ def explain(grounded: Grounded, windows: Sequence[Window]) -> Absence:
         is_sought = is_sought or (not is_subject and is_shipped_thing(name))
         is_told_apart = not (slot.thing.details or slot.thing.that) or grounded.is_presence
         is_missing = slot.referents is not None and all(r.doubts for r in slot.referents.values())
-        if is_missing and not (slot.is_setting or is_moot or (is_sought and is_told_apart)):
+        if is_missing and not (slot.is_setting or (is_sought and is_told_apart)):
             return Absence(False, f"the graph holds no {slot.thing.in_words()}")
 
     window = Window(min(w.start_s for w in windows), max(w.end_s for w in windows))
-    who = grounded.subjects(filter(scene.moves, scene.labels))
+    who = grounded.subjects(filter(scene.moves, scene.labels))[:_CROWD]
     seen, instead = sure(scene.presence(who)), _instead(grounded, windows)
     last_s = {o.subject.id: (o.subject, o.end_s) for o in sorted(seen, key=lambda o: o.end_s)}
     reach_s = window.end_s - max(2 * SLACK_S, (window.end_s - window.start_s) / 20)
@@ -78,15 +79,6 @@ def explain(grounded: Grounded, windows: Sequence[Window]) -> Absence:
     )
 
 
-def _happens(grounded: Grounded) -> bool:
-    scene, stated = grounded.scene, grounded.scene.outline.statements.items()
-    is_stated = any(
-        action(s.predicate) in grounded.fits and c >= SEEN and not scene.is_fall(s)
-        for s, c in stated
-    )
-    return is_stated or bool(INFERRED[grounded.verb.name](scene, scene.entities(scene.people)))
-
-
 def _is_recorded(grounded: Grounded) -> bool:
     stated, name = grounded.scene.outline.statements, grounded.verb.name
     if not name and (slot := grounded.place):
@@ -99,6 +91,9 @@ def _is_recorded(grounded: Grounded) -> bool:
         return slot.way == "with" or (
             not is_unclear and any(placing(s.predicate) in ways for s in own)
         )
+    # Holding is only one way to have something.
+    if name in ("have", "get") and not grounded.verb.link:
+        return False
     # Ingest follows only what moves by itself, and looks at nothing that it moves or leaves.
     is_followed = (
         all(map(grounded.scene.moves, grounded.subject.labels))

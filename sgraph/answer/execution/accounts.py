@@ -7,10 +7,10 @@ from sgraph.answer import wording
 from sgraph.answer.execution import timing
 from sgraph.answer.execution.query import MOST_SURE, Finding, Query
 from sgraph.answer.grounding import inference
-from sgraph.answer.grounding.places import UPRIGHT, rests, surroundings
+from sgraph.answer.grounding.inference import incidents as incidents
+from sgraph.answer.grounding.places import BACKGROUND, UPRIGHT, rests, surroundings
 from sgraph.answer.grounding.scene import SLACK_S, Scene
 from sgraph.answer.grounding.slots import Match
-from sgraph.answer.grounding.verbs import BACKGROUND
 from sgraph.events.why import explain
 from sgraph.graph import SEEN, Entity, Event, Statement, Window
 from sgraph.graph.occurrences import Occurrence, cited, in_order, join, sure
@@ -22,17 +22,6 @@ _MOST_TOLD, _MOST_LISTED, _MOST_CHAINS = 12, 4, 3
 _TOLD = 0.5
 # What ended longer ago than this has no bearing on an event.
 _LOOK_BACK_S = 60.0
-
-
-def incidents(scene: Scene) -> list[Occurrence]:
-    def is_crash(said: Statement) -> bool:
-        is_vehicle = scene.moves(said.subject) and said.subject not in scene.people
-        return is_vehicle and action(said.predicate).name == "collide"
-
-    own = scene.events(lambda kind: kind not in ("fall", "collision", "person_on_floor"))
-    return in_order(
-        (*scene.falls, *inference.collisions(scene), *sure(scene.occurrences(is_crash)), *own)
-    )
 
 
 def _doings(scene: Scene, who: Sequence[Entity] | None, window: Window) -> list[Occurrence]:
@@ -79,12 +68,9 @@ def doing(query: Query) -> Finding:
     )
     if not named and (is_sequel or (is_whole and not query.plan.periods)):
         return summary(query)
-    matches, doer = [], subject if any(map(scene.moves, subject.labels)) else None
+    matches = []
     for o in _doings(scene, named[-1].entities if named else None, query.window):
-        filled = [
-            slot.filled_by(o.subject) or slot.filled_by(None if slot is doer else o.object)
-            for slot in named
-        ]
+        filled = [slot.filled_by(o.subject) or slot.filled_by(o.object) for slot in named]
         if all(filled) and (named or scene.moves(o.subject.label) or o.start_s > 0):
             matches.append(Match(o, unchecked=tuple(w for r in filled if r for w in r.unchecked)))
     timed = query.timed(matches)
@@ -108,7 +94,8 @@ def doing(query: Query) -> Finding:
         return summary(query)
     if not matches:
         return Finding(None, reason="the graph holds no action at that time")
-    is_one = subject.referents and len({match.occurrence.subject.id for match in matches}) == 1
+    doers = {match.occurrence.subject.id for match in matches}
+    is_one = len(doers) == 1 and doers <= (subject.referents or {}).keys()
     say = wording.doing if is_one else wording.clause
     return query.says(wording.listing(say(scene, match.occurrence) for match in matches), matches)
 
@@ -192,6 +179,9 @@ def why(query: Query) -> Finding:
     found = timing.spans(query.matches) if query.grounded.verb.verb else incidents(scene)
     if not found:
         return query.nothing()
+    doubts = [word for match in query.matches for word in match.doubts]
+    if doubts := [word for word in doubts if word in query.pattern.predicate]:
+        return Finding(None, reason=f"nothing confirms {wording.quoted(doubts)}")
     o = found[0]
     # What someone lands on may be what they slipped on.
     landing = _rest(scene, o, "to") if action(o.predicate).name == "fall" else None

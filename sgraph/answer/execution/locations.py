@@ -4,7 +4,6 @@ from sgraph.answer import wording
 from sgraph.answer.execution.query import Finding, Query
 from sgraph.answer.grounding.places import HANDLING, placing, rests, surroundings, with_converses
 from sgraph.answer.grounding.slots import Match, evidence
-from sgraph.answer.plan import Pattern
 from sgraph.graph.occurrences import Occurrence, sure
 from sgraph.language.meaning import action, is_anything, kind
 
@@ -13,7 +12,7 @@ def where(query: Query) -> Finding:
     scene, pattern, grounded = query.scene, query.pattern, query.grounded
     is_of_clip = is_anything(pattern.subject.name) or kind(pattern.subject.name) == "place"
     matches = [] if is_of_clip and not pattern.predicate else query.matches
-    if found := _by_things(query, matches) or _as_left(query):
+    if found := _by_things(query, matches):
         return found
     if not matches and (pattern.predicate or not is_of_clip):
         return query.nothing()
@@ -38,23 +37,9 @@ def _by_things(query: Query, matches: list[Match]) -> Finding | None:
     return query.says(wording.listing(said), found) if found else None
 
 
-def _as_left(query: Query) -> Finding | None:
-    """Where something was put or left is where it was last seen."""
-    grounded, predicate = query.grounded, query.pattern.predicate
-    if not predicate or query.anchors or grounded.verb.name == "take":
-        return None
-    for slot in (grounded.subject, *grounded.slots):
-        if slot.labels and not slot.way and not any(map(query.scene.moves, slot.labels)):
-            last = query.but(Pattern(subject=slot.thing, at="end"), setting=predicate)
-            return _by_things(last, last.matches)
-    return None
-
-
 def _places(query: Query, o: Occurrence) -> list[Occurrence]:
     """What the one asked about rests on; or else who holds it, or what it is by."""
     scene, said = query.scene, action(o.predicate)
-    if o.object and said.link and placing(o.predicate):
-        return [o]
     target = o.parties[-1] if said.name in HANDLING else o.subject
     if said.name == "present" and query.pattern.at == "end" and not scene.moves(target.label):
         seen = [x for x in sure(scene.about([target])) if x.object]
@@ -64,7 +49,9 @@ def _places(query: Query, o: Occurrence) -> list[Occurrence]:
         during = [o] if said.name in ("fall", *HANDLING) else map(o.within, query.windows())
         around = [x for part in during for x in surroundings(scene, part, way)]
     own = [
-        x for x in with_converses(around) if x.subject == target and x.parties[-1] not in o.parties
+        x
+        for x in with_converses(around)
+        if x.subject == target and (said.link or x.object not in o.parties)
     ]
     held = [x for x in around if x.object == target and action(x.predicate).name == "hold"]
     fixed = [x for x in own if not scene.moves(x.parties[-1].label)]

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from sgraph.answer import wording
 from sgraph.answer.execution import absence, timing
 from sgraph.answer.execution.timing import HOLDS, Anchor, Timed, edge, granted, pick, spans
+from sgraph.answer.grounding.inference import SWITCHES
 from sgraph.answer.grounding.patterns import Grounded
-from sgraph.answer.grounding.referents import is_indefinite
-from sgraph.answer.grounding.scene import Scene
+from sgraph.answer.grounding.scene import SLACK_S, Scene
 from sgraph.answer.grounding.slots import Match, evidence, stated
 from sgraph.answer.plan import Pattern, Plan
-from sgraph.graph import SEEN, Fact, Window
+from sgraph.graph import SEEN, Entity, Fact, Window
+from sgraph.graph.occurrences import gaps, sure
+from sgraph.language.meaning import CHANGES, STATES, action, is_finite
 
 MOST_SURE = 0.97
 """No answer is quite certain, since the question may have been misread."""
@@ -36,22 +38,33 @@ class Finding(NamedTuple):
     """The question presumes what did not happen, so no closer look could answer it."""
 
 
+def _as_state(plan: Plan) -> Pattern:
+    """Where a question asks how a change lasts, the state that it leaves is meant."""
+    pattern = plan.pattern
+    name = pattern.means or action(pattern.predicate).name
+    is_end = plan.asks == "whether" and pattern.at == "end"
+    if not (is_end or plan.asks == "duration"):
+        return pattern
+    if name in SWITCHES and pattern.object and not pattern.subject.name:
+        return pattern.model_copy(update={"subject": pattern.object, "object": None})
+    is_act = name in CHANGES or (pattern.object and name not in STATES)
+    if is_act and is_finite(pattern.predicate):
+        if is_end:  # "Did he get up in the end?" asks whether he ever did.
+            return pattern.model_copy(update={"at": None})
+        if not (pattern.links or name in ("enter", "leave")):  # "How long did the fall last?"
+            return pattern
+    return pattern.model_copy(update={"means": CHANGES.get(name, pattern.means)})
+
+
 class Query:
     """`window` is the stretch that the plan is about."""
 
     def __init__(self, scene: Scene, plan: Plan, window: Window) -> None:
         self.scene, self.plan, self.window = scene, plan, window
-        self.grounded = Grounded(scene, plan.pattern, apart=bool(plan.conditions))
+        self.grounded = Grounded(scene, _as_state(plan), apart=bool(plan.conditions))
         self.pattern = self.grounded.pattern
         self.anchors = [Anchor(scene, condition) for condition in plan.conditions]
         self.unchecked = tuple(filter(None, (*plan.unread, plan.setting)))
-        if not is_indefinite(
-            self.pattern.subject
-        ):  # "The car", beside a crash, is one that crashed.
-            crashes = [
-                m for a in self.anchors if a.grounded.verb.name == "collide" for m in a.matches
-            ]
-            self.grounded.narrow({entity.id for m in crashes for entity in m.occurrence.parties})
 
     def but(self, pattern: Pattern | None = None, **changes: object) -> "Query":
         plan = self.plan.model_copy(update={"pattern": pattern or self.pattern, **changes})
@@ -83,6 +96,10 @@ class Query:
                 m for m in found if m.occurrence.start_s >= since_s.get(m.occurrence.subject.id, 0)
             ]
             return later if later or self.plan.asks in ("whether", "gap") else found
+        if pattern.again and pattern.object and name != "hold":  # To hold is not to bring back.
+            return [m for m in found if action(m.occurrence.predicate).name != "hold"]
+        if pattern.again and name in SWITCHES:
+            return [m for m in found if m.occurrence.start_s > 0]
         if pattern.again and not pattern.object and name != "stand up":
             visits = (
                 self.scene.presence(self.grounded.subjects(self.scene.people))
@@ -127,6 +144,18 @@ class Query:
             cut = (Window(max(window.start_s, a), min(window.end_s, b)) for a, b in parts)
             return [part for part in cut if part.start_s <= part.end_s] or [window]
         return [window]
+
+    def first_break(self, who: Entity) -> Window | None:
+        """The first stretch in which the pattern does not hold of someone who is in view."""
+        parts = self.windows()
+        if not self.grounded.is_presence:
+            parts = [
+                o.within(part).span for o in sure(self.scene.presence([who])) for part in parts
+            ]
+        is_anyone = self.plan.asks == "whether"  # One may take over from another.
+        own = [o for o in spans(self.matches) if is_anyone or o.subject == who]
+        breaks = (gap for part in parts for gap in gaps(part, own))
+        return next((gap for gap in breaks if gap.end_s - gap.start_s > 4 * SLACK_S), None)
 
     def absence(self) -> absence.Absence:
         guesses = (timed.match.occurrence.confidence for timed in self.timed(self.everything))

@@ -8,8 +8,8 @@ from sgraph.answer.grounding.patterns import Grounded
 from sgraph.answer.grounding.slots import Match, evidence, stated
 from sgraph.answer.plan import Pattern
 from sgraph.graph import Entity
-from sgraph.graph.occurrences import sure
-from sgraph.language.meaning import colours, is_anything, noun
+from sgraph.graph.occurrences import in_order, sure
+from sgraph.language.meaning import RIVALS, action, colours, is_anything, noun
 from sgraph.language.terms import concept, words
 
 _WHO = ("who", "whom", "whose")
@@ -31,11 +31,13 @@ def _asked(query: Query) -> tuple[list[Entity], list[Match]]:
         )
     else:
         if is_anything(slot.name) and "which" not in slot.name.lower():
-            is_who = slot.name.lower() in _WHO
+            is_who = slot.name.lower() in _WHO or (query.plan.asks == "count" and not slot.name)
             fitting = [t for t in timed if (t.match.asked[0].label in scene.people) == is_who]
             timed = fitting or [
                 t for t in timed if not is_who or scene.moves(t.match.asked[0].label)
             ]
+        if pattern.at == "always" and query.plan.asks == "thing":
+            timed = [t for t in timed if query.first_break(t.match.occurrence.subject) is None]
         if query.plan.directly or (slot is not pattern.subject and query.plan.asks == "thing"):
             timed = timing.nearest(timed)
         is_total = pattern.order in ("longest", "shortest", "most")
@@ -51,12 +53,12 @@ def _asked(query: Query) -> tuple[list[Entity], list[Match]]:
 
 def thing(query: Query) -> Finding:
     (entities, matches), scene = _asked(query), query.scene
+    if query.matches and not any(slot.asked for slot in query.pattern.things()):  # "Which sport?"
+        found = timing.pick(query.pattern.order, query.matches)
+        return query.says(wording.listing(wording.doing(scene, m.occurrence) for m in found), found)
     if not entities:
         return query.nothing()
-    is_crash = query.grounded.verb.name == "collide" and any(
-        is_anything(s.thing.name) and s.thing.name for s in query.grounded.slots
-    )
-    if len(matches[0].asked) > 1 or (is_crash and query.pattern.subject.asked):  # Who hit whom?
+    if len(matches[0].asked) > 1:  # "Who hit whom?"
         once = {match.occurrence.facts: match.occurrence for match in reversed(matches)}
         return query.says(
             wording.listing(wording.clause(scene, o) for o in reversed(once.values())), matches
@@ -66,8 +68,10 @@ def thing(query: Query) -> Finding:
 
 def count(query: Query) -> Finding:
     entities, matches = _asked(query)
-    if entities and matches[0].doubts and query.grounded.is_presence:
-        return Finding(None, reason=f"nothing confirms {wording.quoted(matches[0].doubts)}")
+    if entities and query.grounded.verb.name == "together":  # as many as were ever there at once
+        visits = [match.occurrence for match in query.everything]
+        most = max(sum(x.start_s <= o.start_s < x.end_s for x in visits) for o in visits)
+        return query.says(str(most), matches, most)
     return (
         query.says(str(len(entities)), matches, len(entities)) if entities else query.nothing("0")
     )
@@ -78,12 +82,26 @@ def attribute(query: Query) -> Finding:
     if not entities:
         found = query.nothing()  # A tie that the graph lacks may be there, but not so a crash.
         return found if query.grounded.verb.verb else found._replace(is_settled=False)
+    if asked & {"position", "posture", "pose"}:
+        return _posture(query, entities)
     values = [value for entity in entities for value in _values(query, entity, asked) if value]
     if values:
         return query.says(wording.listing(values), matches)
     whose = wording.names(query.scene, entities)
     reason = f"the graph does not hold the {query.plan.attribute or 'looks'} of {whose}"
     return Finding(None, evidence=evidence(matches), reason=reason)
+
+
+def _posture(query: Query, who: list[Entity]) -> Finding:
+    timed = query.timed([Match(o) for o in query.scene.doing(RIVALS["stand"], who)])
+    matches = [each.match for each in timing.nearest(timed)]
+    if not matches:
+        return Finding(None, reason="the graph holds no posture at that time")
+    fullest = sorted((match.occurrence for match in matches), key=lambda o: len(o.parties))
+    once = {(o.subject.id, action(o.predicate).name): o for o in fullest}
+    return query.says(
+        wording.listing(wording.doing(query.scene, o) for o in in_order(once.values())), matches
+    )
 
 
 def _values(query: Query, entity: Entity, asked: set[str]) -> list[str]:
@@ -98,6 +116,8 @@ def _values(query: Query, entity: Entity, asked: set[str]) -> list[str]:
             [traits.get("clothing", entity.label), *(o.predicate for o in sure(states))]
         )
         return [colour_of(entity) or wording.listing(filter(colours, words(looks)))]
-    if asked & {"look", "appearance", "description"}:
+    if asked & {"look", "appearance", "description", "describe"}:
         return list(entity.attributes.values())
+    if "called" in asked:
+        return [traits.get("name", "")]
     return [value for key, value in traits.items() if noun(key) in asked]

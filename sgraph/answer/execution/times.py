@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sgraph.answer import wording
 from sgraph.answer.execution import timing
-from sgraph.answer.execution.accounts import incidents
 from sgraph.answer.execution.query import Finding, Query
 from sgraph.answer.execution.timing import Timed, spans
+from sgraph.answer.grounding.inference import incidents
 from sgraph.answer.grounding.scene import SLACK_S
 from sgraph.graph.occurrences import Occurrence, gaps, join, length_s
 from sgraph.graph.times import length, local_time
@@ -49,14 +49,7 @@ def _total_s(query: Query, found: Sequence[Occurrence]) -> float:
 
 
 def duration(query: Query) -> Finding:
-    if (
-        query.grounded.verb.name == "fall" and query.pattern.links
-    ):  # It is the time down that is meant.
-        return duration(query.but(query.pattern.model_copy(update={"means": "down"})))
-    if query.grounded.verb.name == "leave":  # And here the time away.
-        return duration(query.but(query.pattern.model_copy(update={"means": "away"})))
-    is_one = any(anchor.pattern.order and anchor.relation == "after" for anchor in query.anchors)
-    found = join(spans(query.matches))[: 1 if is_one else None]
+    found = join(spans(query.matches))
     if query.pattern.negated and found:
         found = [found[0]._replace(start_s=a, end_s=b) for a, b in gaps(query.window, found)]
     if not found:
@@ -76,16 +69,11 @@ def gap(query: Query) -> Finding:
     )
     if not timed:
         # "How long did it take her to cross?"
-        is_lasting = (
-            not query.anchors and query.grounded.verb.verb and _total_s(query, spans(query.matches))
-        )
-        return (
-            duration(query)
-            if is_lasting
-            else query.nothing()
-            if not query.matches
-            else Finding(None, reason="the question does not say since when")
-        )
+        if not query.anchors and _total_s(query, spans(query.matches)):
+            return duration(query)
+        if query.matches:
+            return Finding(None, reason="the question does not say since when")
+        return query.nothing()
     best = min(timed, key=lambda each: (each.gap_s, each.match.occurrence.start_s))
     earlier, later = sorted((best.match.occurrence, best.anchors[0]), key=lambda o: o.start_s)
     is_within = earlier.end_s > later.start_s + SLACK_S and query.pattern.phase != "finish"

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
+from sgraph.answer.grounding.inference import SWITCHES
 from sgraph.answer.grounding.patterns import Grounded
 from sgraph.answer.grounding.referents import is_indefinite
 from sgraph.answer.grounding.scene import SLACK_S, Scene
@@ -14,7 +15,7 @@ from sgraph.answer.plan import Condition, Order, Period, Plan
 from sgraph.graph import Window
 from sgraph.graph.occurrences import Occurrence, join, join_by_subject, length_s
 from sgraph.graph.times import local_time
-from sgraph.language.meaning import action, is_pronoun
+from sgraph.language.meaning import STATES, action, is_pronoun
 
 HOLDS = 0.3
 """A fit at least this high means that the relation is true."""
@@ -22,7 +23,6 @@ _DAY_S = 86_400
 _POSITIONS = {"first": 0, "second": 1, "third": 2}
 # Of a condition that holds many times, only so many on each side of a match are tried.
 _NEAREST = 8
-_STATES = ("", "alone", "down", "wear")
 
 
 class Timed(NamedTuple):
@@ -52,17 +52,15 @@ class Anchor:
             return Window(o.start_s - SLACK_S, max(o.start_s - 1e-3, 0))
         if self.pattern.phase == "finish":
             return Window(o.end_s, o.end_s)
-        is_onset = self.relation == "after" and name in ("sit", "lie", "stop")
+        is_state = name in ("sit", "lie", "stop") or (name in SWITCHES and not o.object)
+        is_onset = self.relation == "after" and is_state
         return Window(o.start_s, o.start_s) if is_onset or self.pattern.phase else o.span
 
     def near(self, o: Occurrence, main: Grounded) -> list[Match]:
         """ "Before leaving" and "before she left" are about the one who acts, if they can be."""
         name, found = self.pattern.subject.name, self.matches
-        if not name or is_pronoun(name):
-            own = self._by_subject[o.subject.id]
-            theirs = [m for one in main.scene.fallen if name for m in self._by_subject[one.id]]
-            is_another = name and is_indefinite(main.pattern.subject)
-            found = (theirs or own if is_another else own or theirs) or found
+        if not name or (is_pronoun(name) and not is_indefinite(main.pattern.subject)):
+            found = self._by_subject[o.subject.id] or found
         at = bisect_left(found, o.start_s, key=lambda match: match.occurrence.start_s)
         return found[max(at - _NEAREST, 0) : at + _NEAREST]
 
@@ -170,6 +168,13 @@ def fit(relation: str, span: Window, anchor: Window) -> float:
     return 0.8 if later.end_s > earlier.end_s else 0.35
 
 
+def _are_one(x: Occurrence, o: Occurrence) -> bool:
+    """Two sides of one fact are, and so are a trip and the fall that it runs into."""
+    is_alike = x.subject == o.subject and action(x.predicate).name == action(o.predicate).name
+    touches = x.start_s <= o.end_s and o.start_s <= x.end_s
+    return x.facts == o.facts != () or (is_alike and touches and not (x.object and o.object))
+
+
 def place(match: Match, anchors: Sequence[Anchor], main: Grounded) -> Timed:
     """A match, with how well it suits those conditions that were found."""
     o, timed = match.occurrence, Timed(match)
@@ -177,19 +182,12 @@ def place(match: Match, anchors: Sequence[Anchor], main: Grounded) -> Timed:
     for anchor in (anchor for anchor in anchors if anchor.matches):
         if anchor.relation == "while" and main.verb.name in ("fall", "collide"):
             span = Window(o.start_s - SLACK_S, o.end_s)  # It ends what it happens in.
-        if anchor.pattern.negated and anchor.grounded.verb.name not in (
-            *_STATES,
-            "hold",
-            "help",
-            "use",
-        ):
+        if anchor.pattern.negated and anchor.grounded.verb.name not in STATES:
             span = Window(0, o.end_s)  # To leave without paying is not to have paid by then.
         best, gap_s, used = 0.02, 0.0, None  # Nothing comes before or after itself.
         for other in anchor.near(o, main):
             x, time = other.occurrence, anchor.time(other.occurrence)
-            is_same = x.facts == o.facts != () or (
-                main.pattern.subject.other and x.subject == o.subject
-            )
+            is_same = _are_one(x, o) or (main.pattern.subject.other and x.subject == o.subject)
             apart_s = abs(max(span, time).start_s - min(span, time).end_s) * (
                 anchor.relation != "while"
             )
@@ -200,7 +198,7 @@ def place(match: Match, anchors: Sequence[Anchor], main: Grounded) -> Timed:
                 best, gap_s, used = value, apart_s, other
         if anchor.pattern.negated:
             best, used = 1.0 if best < HOLDS else 0.02, None
-        elif best == 0.2 and main.verb.name in (*_STATES, "stop", "move"):
+        elif best == 0.2 and main.verb.name in STATES:
             best = 0.5  # A state that lasts on is so afterwards too.
         if used:
             support = timed.match.support + used.occurrence.facts + used.support

@@ -7,21 +7,24 @@ from sgraph.answer import wording
 from sgraph.answer.execution import times, timing
 from sgraph.answer.execution.query import Finding, Query
 from sgraph.answer.execution.timing import spans
-from sgraph.answer.grounding.scene import SLACK_S
 from sgraph.answer.grounding.slots import evidence, stated
 from sgraph.answer.plan import Bounds, Pattern, Thing
-from sgraph.graph import Window
-from sgraph.graph.occurrences import Occurrence, gaps, sure
 from sgraph.graph.times import clip_time
-from sgraph.language.meaning import is_person, is_pronoun, noun
+from sgraph.language.meaning import action, is_person, is_pronoun, noun
 from sgraph.language.terms import words
 
 
 def whether(query: Query) -> Finding:
+    """With alternatives, one yes is enough, but a no must hold for all."""
+    found = [_holds(side) for side in (query, *map(query.but, query.plan.alternatives))]
+    return min(found, key=lambda each: 1 if not each.text else 2 * each.text.startswith("no"))
+
+
+def _holds(query: Query) -> Finding:
     pattern, matches = query.pattern, query.matches
     yes, no = ("no", "yes") if pattern.negated else ("yes", "no")
     if not matches:
-        return query.nothing(no)
+        return query.nothing(None if query.grounded.is_presence and pattern.phase else no)
     shown = max(
         (m.occurrence for m in matches), key=lambda o: (o.confidence >= 0.5, len(o.parties))
     )
@@ -31,7 +34,7 @@ def whether(query: Query) -> Finding:
         return Finding(None, evidence=evidence(matches), unchecked=doubts, reason=reason)
     if pattern.amount:
         return _within(query, pattern.amount, yes, no)
-    if pattern.at == "always" and (pause := _first_break(query, shown)):
+    if pattern.at == "always" and (pause := query.first_break(shown.subject)):
         return query.says(
             f"{no}, not from {clip_time(pause.start_s)} to {clip_time(pause.end_s)}", matches
         )
@@ -48,8 +51,10 @@ def _doubts(query: Query) -> tuple[str, ...]:
     vague = [
         s.said for s in query.grounded.slots if noun(s.thing.name) in ("room", "scene", "place")
     ]
+    said = action(query.pattern.predicate)
+    rest = [query.pattern.predicate] if said.rest or said.link else []
     kin = [f"{subject.owner}'s"] if subject.owner and is_person(subject.name) else []
-    return tuple(w for w in (*match.unchecked, *query.plan.unread, *kin) if w not in vague)
+    return tuple(w for w in (*match.unchecked, *query.plan.unread, *kin, *rest) if w not in vague)
 
 
 def _within(query: Query, bounds: Bounds, yes: str, no: str) -> Finding:
@@ -73,14 +78,6 @@ def _within(query: Query, bounds: Bounds, yes: str, no: str) -> Finding:
     if is_cut and amount <= most and (amount < bounds.least or most < math.inf):
         return Finding(None, evidence=evidence(query.matches), reason=f"it lasts {text}")
     return query.says(f"{yes if bounds.least <= amount <= most else no}, {text}", query.matches)
-
-
-def _first_break(query: Query, shown: Occurrence) -> Window | None:
-    seen, parts = sure(query.scene.presence([shown.subject])), query.windows()
-    if not query.grounded.is_presence:
-        parts = [o.within(window).span for o in seen for window in parts]
-    breaks = (gap for part in parts for gap in gaps(part, spans(query.matches)))
-    return next((gap for gap in breaks if gap.end_s - gap.start_s > 4 * SLACK_S), None)
 
 
 def either(query: Query) -> Finding:
@@ -129,7 +126,10 @@ def order(query: Query) -> Finding:
     ours = timing.least_granted(stated(query.everything))
     if not ours or not query.anchors:
         return query.nothing()
-    theirs = query.anchors[0].matches
+    own = evidence(ours)
+    theirs = [m for m in query.anchors[0].matches if m.occurrence.facts[:1] != own[:1]]
+    if not theirs:
+        return Finding(None, reason="the graph does not tell the two apart")
     one, other = spans(ours)[0], spans(theirs)[0]
     word = (
         "at once"

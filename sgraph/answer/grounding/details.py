@@ -9,7 +9,7 @@ from sgraph.graph.occurrences import sure
 from sgraph.language.meaning import action, colours, covers
 from sgraph.language.terms import terms, words
 
-_POSITIONS = {"second": 1, "third": 2}
+_POSITIONS = {"first": 0, "second": 1, "third": 2}
 
 
 class Referent(NamedTuple):

@@ -1,18 +1,25 @@
 """Laying a pattern over a scene: the occurrences that fit it, and what could not be checked."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
-from sgraph.answer.grounding import places, verbs
+from sgraph.answer.grounding import places, rewording, verbs
 from sgraph.answer.grounding.details import Referent
-from sgraph.answer.grounding.inference import INFERRED, riders
+from sgraph.answer.grounding.inference import (
+    INFERRED,
+    SWITCHES,
+    placings,
+    riders,
+    switched,
+    together,
+)
 from sgraph.answer.grounding.referents import as_wearers, resolve
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.grounding.slots import Match, Slot, fill, stated
-from sgraph.answer.plan import Link, Pattern, Thing
+from sgraph.answer.plan import Pattern, Thing
 from sgraph.graph import WHOLE, Entity, Statement, Window
 from sgraph.graph.occurrences import Occurrence, sure
 from sgraph.language.meaning import (
+    STATES,
     Action,
     action,
     is_anything,
@@ -35,10 +42,8 @@ class Grounded:
         self.scene, self._in_focus, self._apart = scene, in_focus, apart
         self.pattern = pattern = verbs.regrouped(scene, pattern)
         self.verb, self.fits = verbs.read_verb(scene, pattern)
-        way = action(pattern.predicate).link
-        own = [Link(preposition=way, thing=pattern.object)] if pattern.object else []
-        self.subject = self._slot("", pattern.subject)
-        self.slots = [self._slot(link.preposition, link.thing) for link in (*own, *pattern.links)]
+        way = "" if pattern.means == "wear" else action(pattern.predicate).link  # "had a hat on"
+        self.subject, self.slots = self._slot("", pattern.subject), self._slots(pattern, way)
         named = (
             s for s in self.slots if s.thing.asked or not (s.is_setting or s.referents is None)
         )
@@ -56,25 +61,59 @@ class Grounded:
         is_open = self.subject.referents is None
         return self.scene.entities(list(labels)) if is_open else self.subject.entities
 
-    def narrow(self, ids: set[str]) -> None:
-        """Keep the subject to these entities, if it can be any of them."""
-        if kept := {id: r for id, r in (self.subject.referents or {}).items() if id in ids}:
-            self.subject = replace(self.subject, referents=kept)
-
     def matches(self, window: Window = WHOLE, *, loosely: bool = True) -> list[Match]:
         """By the question's own verb if the graph has it, and else by what is most like it."""
         found = self._bound(self._of_verb(window) if self.verb.verb else self._of_place(window))
-        if _confirmed(found) or not (loosely and self.verb.verb) or self.verb.name in INFERRED:
+        if _confirmed(found) or not loosely:
+            return found
+        for other in rewording.listed(self.scene, self.pattern):
+            if reworded := self._reworded(other, window):
+                return found + reworded
+        if own := self._as_subject(window):
+            return own
+        if not self.verb.verb or self.verb.name in INFERRED:
             return found
         is_thing = self.subject.labels and self.subject.labels.isdisjoint(self.scene.people)
         if is_thing and self.place and self.verb.name in ("sit", "lie", "stand", "leave"):
             found += self._bound(self._of_place(window))  # A parcel that sits on a mat is on it.
-        if not _confirmed(found):
-            found += verbs.paraphrased(self.scene, self.pattern, self.subject, self.slots, window)
+        if _confirmed(found):
+            return found
+        other = rewording.likest(self.scene, self.pattern, self.subject, self.slots)
+        return found + self._reworded(other, window)
+
+    def _as_subject(self, window: Window) -> list[Match]:
+        """A lone noun that was read as an object may be the subject of a verb that has none."""
+        if not self.pattern.object or self.pattern.subject != Thing():
+            return []
+        turned = self.pattern.model_copy(update={"subject": self.pattern.object, "object": None})
+        found = Grounded(self.scene, turned).matches(window, loosely=False)
+        return [match for match in _confirmed(found) if not match.occurrence.object]
+
+    def _reworded(self, other: rewording.Rewording, window: Window) -> list[Match]:
+        """Only those matches whose slots leave no doubt, since the verb already does."""
+        scene, subject = self.scene, self.subject
+        around = scene.occurrences(other.statements.__contains__, subject.referents, window)
+        slots = self._slots(other.rest, "") if around else []
+        found = [
+            filled.plus(referent, subject.thing.asked)
+            for o in around
+            if (referent := subject.filled_by(o.subject))
+            for filled in fill(scene, Match(o), slots)
+            if not filled.doubts
+        ]
+        if manner := self.pattern.manner:
+            found = [match.granting(manner, doubt=True) for match in found]
+        if other.unchecked:
+            return [match.granting(other.unchecked, doubt=other.is_doubtful) for match in found]
         return found
 
+    def _slots(self, pattern: Pattern, way: str) -> list[Slot]:
+        """`way` is the preposition of the object."""
+        own = [self._slot(way, pattern.object)] if pattern.object else []
+        return own + [self._slot(link.preposition, link.thing) for link in pattern.links]
+
     def _slot(self, preposition: str, thing: Thing) -> Slot:
-        if is_anything(thing.name) and not (thing.details or thing.that or thing.other):
+        if is_anything(thing.name) and not (thing.details or thing.size() or thing.other):
             return Slot(preposition, thing, None)
         is_subject = thing is self.pattern.subject
         is_active = self.verb.verb or (not thing.asked and (self.pattern.links or thing.details))
@@ -120,14 +159,18 @@ class Grounded:
         if kept := [r for r in found if (r.entity.id in facts) != pattern.negated]:
             return [r._replace(facts=r.facts + facts.get(r.entity.id, ())) for r in kept]
         # If nobody at all is seen to do it, or it says only where, it is one more detail.
-        if inner.verb.name in INFERRED or (matches and inner.verb.verb):
+        is_watched = inner.verb.name in INFERRED and inner.verb.name != "wear"
+        if is_watched or (matches and inner.verb.verb):
             return []
         return [r.granting(pattern.in_words("").strip(), doubt=len(found) > 1) for r in found]
 
     def _of_verb(self, window: Window) -> Iterator[Occurrence]:
         name, scene, subject = self.verb.name, self.scene, self.subject
         # A door that opens is a door that someone opens.
-        is_passive = subject.labels and not (self.slots or any(map(scene.moves, subject.labels)))
+        acts = any(x in scene.people or (name in STATES and scene.moves(x)) for x in subject.labels)
+        is_passive = subject.labels and not (
+            self.slots or acts or "animal" in map(kind, subject.labels)
+        )
 
         def keep(said: Statement) -> bool:
             ends = (said.subject, said.object) if name in _MUTUAL or is_passive else (said.subject,)
@@ -136,12 +179,16 @@ class Grounded:
 
         found = scene.occurrences(keep, None if name == "collide" else subject.referents, window)
         is_helped = name == "help" and sure(found) and not self.pattern.order
-        if name in INFERRED and not is_helped:
+        if name == "together" and self.pattern.amount:
+            found += together(scene, self.subjects(scene.people), int(self.pattern.amount.least))
+        elif name in INFERRED and not is_helped:
             found += INFERRED[name](scene, self.subjects(scene.people))
         elif name not in INFERRED:
             found += scene.events(lambda kind: action(kind) in self.fits)
         if name == "collide":
             found += riders(scene, found)
+        elif name == "put down":
+            found += placings(scene, self.subjects(scene.people))
         yield from found
         pairs = [o for o in found if o.object]
         if name == "collide":
@@ -150,7 +197,8 @@ class Grounded:
         elif name in _MUTUAL:
             yield from (o.reversed(o.predicate) for o in pairs)
         elif is_passive and len(sure(pairs)) == len(sure(found)):
-            yield from (o._replace(subject=o.parties[-1], object=None) for o in pairs)
+            done = [o._replace(subject=o.parties[-1], object=None) for o in pairs]
+            yield from switched(scene, pairs) if name in SWITCHES else done
 
     @property
     def _is_directed(self) -> bool:
@@ -181,9 +229,8 @@ class Grounded:
             name = action(o.predicate).name
             # Walking on the floor is not being on the floor.
             is_afoot = name in places.UPRIGHT and noun(slot.thing.name) in ("floor", "ground")
-            # Being with a bag, or on the phone, is having to do with it.
-            is_busy = slot.way in ("", "with") or kind(slot.thing.name) == "device"
-            is_so = places.satisfies(o, slot.way) or (is_busy and name)
+            # Being with a bag is having to do with it.
+            is_so = places.satisfies(o, slot.way) or (slot.way == "with" and name)
             if is_so and not is_afoot and slot.filled_by(o.object):
                 yield o
 

@@ -10,6 +10,8 @@ POSTURES = ("stand", "walk", "sit", "lie")
 UPRIGHT = ("stand", "walk", "run", "stand up")
 HANDLING = ("put down", "take", "drop", "throw")
 """These move their object, and not their subject."""
+BACKGROUND = ("", "present", "jolt", "lower", "touch", "approach", "move")
+"""These come from boxes, and say where things are and not what anyone is doing."""
 
 _WAYS = {*PLACES.values(), "at"}
 _PLACED_BY = {"touch": "near", "approach": "to", "enter": "in", "leave": "from", "ride": "on"}
@@ -30,6 +32,8 @@ def is_floor(entity: Entity | None) -> bool:
 def placing(predicate: str) -> str:
     """How a predicate places its subject, relative to its object: "on", "near" and so on."""
     said = action(predicate)
+    if said.verb and said.link in ("down", "along", "across"):  # as in "sliding down"
+        return "on"
     is_way = said.link in _WAYS and said.name != "talk"
     return said.link if is_way else _PLACED_BY.get(said.name, "")
 

@@ -8,6 +8,7 @@ from sgraph.graph import SEEN, Entity
 from sgraph.graph.occurrences import sure
 from sgraph.language import meaning
 from sgraph.language.meaning import ANYONE, PLAIN, Fit, is_anything, is_pronoun, noun, sex
+from sgraph.language.paraphrases import answering
 from sgraph.language.terms import words
 
 
@@ -28,6 +29,9 @@ def resolve(
         found = _owned(scene, found, thing.owner)
     for detail in thing.details:
         found = with_detail(scene, found, detail)
+    for other in thing.besides:
+        left_out = [r.entity for r in as_wearers(scene, resolve(scene, other))]
+        found = [referent for referent in found if referent.entity not in left_out]
     return found
 
 
@@ -46,21 +50,17 @@ def _named(scene: Scene, name: str, acts: bool) -> list[Referent]:
         return [*map(Referent, scene.entities(scene.labels))]
     if is_pronoun(name) and not scene.people:
         return [*map(Referent, scene.entities([x for x in scene.labels if scene.moves(x)]))]
-    if is_pronoun(name) or name.lower() in ANYONE or said == "person":
+    if is_pronoun(name) or name.lower() in ANYONE or said in answering("person", "nouns"):
         return [*map(Referent, _could_be(scene, name))]
     if head.isdigit():
         like = scene.entities(nouns(before, list(scene.labels)))
         return [Referent(entity) for entity in like if words(entity.id) == words(name)]
 
-    if head == "person":
-        return _by_role(scene, name)
     stated = [label for label, surest in scene.labels.items() if surest >= SEEN]
     fits = nouns(name, stated)
     if max(fits.values(), default=Fit.NONE) < Fit.NARROWER:
         if found := _called(scene, name) or _worn(scene, name, loosely=not fits):
             return [*map(Referent, found)]
-        if any(label in scene.people for label in fits) and not meaning.is_person(name):
-            return [Referent(entity).granting(name) for entity in scene.entities(fits)]
         may_be_role = (acts or name.istitle()) and not fits and meaning.may_be_person(name)
         if may_be_role or meaning.is_person(name):
             return _by_role(scene, name)
@@ -112,10 +112,7 @@ def _by_role(scene: Scene, name: str) -> list[Referent]:
         agreeing = [
             entity for entity in people if not before and sex(entity.label) == sex(name) != ""
         ]
-        found = [
-            Referent(e) if head == "person" else Referent(e).granting(head)
-            for e in agreeing or people
-        ]
+        found = [Referent(entity).granting(head) for entity in agreeing or people]
         return with_detail(scene, found, before) if before else found
     plain = [e for e in people if noun(e.label) in PLAIN or scene.lexicon.nouns(name, [e.label])]
     fallen = [entity for entity in people if entity in scene.fallen]
@@ -124,14 +121,28 @@ def _by_role(scene: Scene, name: str) -> list[Referent]:
         return [Referent(entity).granting(name) for entity in staff]
     if head in meaning.CARED_FOR or name.istitle():
         return [Referent(entity).granting(name) for entity in fallen or plain]
-    if head in meaning.DOERS:
-        verb, of = meaning.DOERS[head][0], before or meaning.DOERS[head][1]
-        doing = scene.doing([verb], people)
-        if doing := [o for o in doing if not of or meaning.covers(of, noun(o.parties[-1].label))]:
-            return [Referent(o.subject, facts=o.facts) for o in doing]
+    young = [entity for entity in people if noun(entity.label) in meaning.YOUNG]
+    if doing := _doers(scene, people, meaning.deeds(noun(name), "doers"), before):
+        return doing
+    if doing := _doers(scene, [*plain, *young], meaning.deeds(noun(name), "likely_doers"), before):
+        return [referent.granting(name, doubt=True) for referent in doing]
     # Nothing shows the role. Whoever has one is seldom the one who fell.
     others = [entity for entity in plain or people if entity not in fallen or head in meaning.YOUNG]
     return [Referent(entity).granting(name, doubt=True) for entity in others or plain]
+
+
+def _doers(scene: Scene, people: list[Entity], deeds: list[str], thing: str) -> list[Referent]:
+    """Those who do the first of the deeds that any of them does: to the van, for a van driver."""
+    offered = {meaning.action(said.predicate) for said in scene.outline.statements}
+    for deed in deeds:
+        own = " ".join(meaning.action(deed).rest)
+        fits = scene.lexicon.verbs(meaning.action(deed.removesuffix(own)), offered)
+        of = own or thing
+        doing = scene.doing({fit.name for fit in fits}, people)
+        doing = [o for o in doing if meaning.action(o.predicate) in fits]
+        if doing := [o for o in doing if not of or meaning.covers(of, noun(o.parties[-1].label))]:
+            return [Referent(o.subject, facts=o.facts) for o in doing]
+    return []
 
 
 def _owned(scene: Scene, found: list[Referent], owner: str) -> list[Referent]:

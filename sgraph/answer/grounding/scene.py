@@ -208,7 +208,9 @@ class Scene:
     def lost_s(self, entity: Entity) -> float | None:
         """When someone was last seen, unless they were seen to leave."""
         last_s = max((o.end_s for o in self.presence([entity])), default=0)
-        has_left = any(o.end_s >= last_s - 4 * SLACK_S for o in self.doing(["leave"], [entity]))
+        rides = self.occurrences(lambda said: action(said.predicate).name == "ride", [entity.id])
+        exits = self.doing(["leave"], [entity, *(ride.subject for ride in rides)])
+        has_left = any(o.end_s >= last_s - 4 * SLACK_S for o in exits)
         return None if has_left or not self.moves(entity.label) else last_s
 
     def _read(

@@ -12,7 +12,7 @@ from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.plan import Thing
 from sgraph.graph import SEEN, Entity, Fact
 from sgraph.graph.occurrences import Occurrence, cited
-from sgraph.language.meaning import action, kind, noun
+from sgraph.language.meaning import STATES, Action, action, kind, noun
 
 
 class Match(NamedTuple):
@@ -84,7 +84,7 @@ def fill(scene: Scene, match: Match, slots: Sequence[Slot]) -> list[Match]:
     """Every way to fill the slots. One of them may take the occurrence's own object."""
     o = match.occurrence
     said = action(o.predicate)
-    takers = [slot for slot in slots if _takes(slot, o, is_first=slot is slots[0])]
+    takers = [slot for slot in slots if _takes(slot, o)]
     own = min(takers, key=lambda slot: slot.referents is None, default=None)
     found = [match]
     for slot in slots:
@@ -94,16 +94,26 @@ def fill(scene: Scene, match: Match, slots: Sequence[Slot]) -> list[Match]:
             is_shown = any(not r.unchecked for r in (slot.referents or {}).values())
             found = found if is_shown else [each.granting(slot.said, doubt=False) for each in found]
         elif noun(slot.thing.name) not in map(noun, said.rest):  # as in "washing hands"
+            if _is_unsaid(slot, own, said):
+                found = [each.granting(slot.said, doubt=True) for each in found]
+                continue
             complete = _by_surroundings if slot.way else _without_object
             found = [filled for each in found for filled in complete(scene, each, slot)]
     return found
 
 
-def _takes(slot: Slot, o: Occurrence, is_first: bool) -> bool:
+def _is_unsaid(slot: Slot, own: Slot | None, said: Action) -> bool:
+    """A fact has one object, so "drinking from a cup" cannot say what was drunk."""
+    is_contents = said.link == "from" and kind(slot.thing.name) in ("liquid", "food")
+    return not (slot.way or slot.thing.asked) and bool(is_contents or (own and own.way))
+
+
+def _takes(slot: Slot, o: Occurrence) -> bool:
     said = action(o.predicate)
-    if slot.way and slot.referents is None and not said.link:
-        # In "what did she put it on?", the open slot is not what was put.
-        return is_first and said.name not in HANDLING and o.object is not None
+    if slot.way and slot.referents is None and not said.link and said.name in HANDLING:
+        return False  # In "what did she put it on?", the open slot is not what was put.
+    if said.name == "fall":  # One trips on a rug as well as over it.
+        return slot.filled_by(o.object) is not None
     conflicts = placing(slot.way) and placing(o.predicate) and not satisfies(o, slot.way)
     return slot.filled_by(o.object) is not None and not conflicts
 
@@ -117,14 +127,11 @@ def _without_object(scene: Scene, match: Match, slot: Slot) -> list[Match]:
         return []
     if slot.thing.asked:
         return [match.plus(Referent(Entity(id="-", label=" ".join(said.rest))), True)]
-    is_harmless = slot.referents is None or (not slot.referents and said.name in ("enter", "leave"))
-    return [match if slot.referents is None else match.granting(slot.said, doubt=not is_harmless)]
+    return [match if slot.referents is None else match.granting(slot.said, doubt=True)]
 
 
 def _by_surroundings(scene: Scene, match: Match, slot: Slot) -> list[Match]:
     o, way, is_asked = match.occurrence, slot.way, slot.thing.asked
-    if o.object and action(o.predicate).link == way and slot.referents and not match.asked:
-        return []  # Talking to one is not talking to another.
     name, around = action(o.predicate).name, places.surroundings(scene, o, way)
     placed = o.parties[-1:] if name in HANDLING else o.parties
     theirs = [
@@ -140,15 +147,19 @@ def _by_surroundings(scene: Scene, match: Match, slot: Slot) -> list[Match]:
         fitting = [x for x in fitting if x.object not in o.parties]
     else:
         fitting = [x for x in theirs if satisfies(x, way)]
-    filled = []
-    for x in fitting:
-        if referent := slot.filled_by(x.object):
-            both = match._replace(occurrence=o.within(x.span)) if name == "alone" else match
-            filled.append(both.plus(referent._replace(facts=referent.facts + x.facts), is_asked))
+    # What lasts, lasts in a place only for as long as one is there.
+    is_cut = name in STATES and way in ("on", "in")
+    filled = [
+        match._replace(occurrence=o.within(x.span) if is_cut else o).plus(
+            referent._replace(facts=referent.facts + x.facts), is_asked
+        )
+        for x in fitting
+        if (referent := slot.filled_by(x.object))
+    ]
     if filled or is_asked:
-        return filled if is_asked or name == "alone" else filled[:1]
+        return filled
     if slot.referents is None:
-        return [match.granting(slot.said, doubt=True) if slot.thing.name else match]
+        return [match]
     # One rests on one thing at a time, and falls from a seat or from one's feet.
     is_known = bool(slot.referents) or kind(slot.thing.name) == "furniture"
     is_elsewhere = way in ("on", "in", "from") and is_known and (resting or rests(o))

@@ -9,7 +9,8 @@ from sgraph.answer.plan import Plan
 from sgraph.answer.planner.checks import passed_over, repaired
 from sgraph.answer.planner.tags import Word
 from sgraph.language import amounts
-from sgraph.language.meaning import PLACES, is_anything, is_pronoun
+from sgraph.language.meaning import ANYONE, PLACES, action, is_anything, is_person, is_pronoun, noun
+from sgraph.language.paraphrases import answering
 
 _Part = dict[str, Any]
 _NOUNS = ("S", "O", "X")
@@ -19,6 +20,7 @@ _FLAGS = {
     **dict.fromkeys("BEGIN FINISH".split(), "phase"),
 }
 _VERBS = {"rise": "stand up", "put": "put down", "look": "look at"}
+_DOING = ("predicate", "means", "object", "links")
 _NOBODY = dict.fromkeys(("nobody", "no one", "no-one", "noone"), "anyone") | {"nothing": "anything"}
 
 
@@ -32,6 +34,9 @@ class _Clause:
     """What was said of a noun that is yet to come."""
     topic: _Part | None = None
     """A noun beside the question word, which a pronoun may stand for."""
+    opening: str = ""
+    surplus: list[str] = field(default_factory=list)
+    """Nouns for a slot that is taken."""
 
     def things(self) -> list[_Part]:
         named = [self.pattern[slot] for slot in ("subject", "object") if slot in self.pattern]
@@ -49,6 +54,7 @@ def assemble(intent: str, words: Sequence[Word]) -> Plan:
     clauses, last = [_Clause("main")], None
     for index, span in enumerate(spans):
         earlier = [s for s in spans[:index] if s.role != "D"]
+        previous = next((s for s in reversed(earlier) if s.role), span)
         # The main clause goes on after any other, and so does a clause after a relative one.
         resumes = span.clause == "main" or (
             index and spans[index - 1].clause in (span.clause, "that")
@@ -58,6 +64,7 @@ def assemble(intent: str, words: Sequence[Word]) -> Plan:
             # A relative clause that follows no noun, as in "the parked van", is about the next.
             follows_noun = earlier and (earlier[-1].role in _NOUNS or earlier[-1].text == ",")
             clauses.append(clause := _Clause(span.clause, last if follows_noun else None))
+            clause.opening = span.text.split()[0].lower()
         if span.role in _NOUNS:
             last = _add_noun(clause, span)
             for relative in (c for c in clauses if c.head is None and c is not clause):
@@ -71,10 +78,21 @@ def assemble(intent: str, words: Sequence[Word]) -> Plan:
             is_else = span.text.lower() == "else"
             if is_else and not (earlier and earlier[-1].role in _NOUNS):
                 continue  # "What else did she do?"
-            _describe(last if last and (is_else or not leads) else clause.waiting, span)
+            is_its_own = is_else or (
+                not leads and (previous.role != "V" or previous.clause != span.clause)
+            )
+            _describe(last if last and is_its_own else clause.waiting, span)
         elif span.role:
             _add_mark(plan, clause, span)
     plan |= _joined(clauses, plan["asks"])
+    _fit_to_intent(plan, intent)
+    unread = [*passed_over(words), *(name for clause in clauses for name in clause.surplus)]
+    plan["unread"] = unread[:8] if intent in ("whether", "thing") else []
+    return Plan.model_validate(plan)
+
+
+def _fit_to_intent(plan: _Part, intent: str) -> None:
+    """Move parts between the main pattern and the conditions, as what is asked needs."""
     if intent in ("duration", "when", "clock", "times") and plan["conditions"]:
         said = plan["conditions"][0]["pattern"]
         if _refers_back(plan["pattern"], said):  # "She read. How long did that last?"
@@ -82,14 +100,21 @@ def assemble(intent: str, words: Sequence[Word]) -> Plan:
     main = plan["pattern"]
     if intent == "action" and "phase" in main and not plan["conditions"]:  # "How did he finish?"
         main.setdefault("order", "first" if main.pop("phase") == "begin" else "last")
-    if plan["asks"] == "count" and main.get("predicate") and main.get("subject") == {"asked": True}:
+    rests = [link for link in main["links"] if link["preposition"] in ("on", "in")]
+    if intent == "action" and rests and "subject" in main:  # "What did he do in his chair?"
+        there = {"subject": main["subject"], "links": rests}
+        plan["conditions"].append({"relation": "while", "pattern": there})
+        main["links"] = [link for link in main["links"] if link not in rests]
+    if intent == "count" and main.get("predicate") and main.get("subject") == {"asked": True}:
         plan["asks"] = "times"  # "How many falls?"
+    if intent == "gap" and not main.get("predicate") and plan["conditions"]:
+        plan["pattern"] = _later(main, plan["conditions"])
+    elif intent == "gap" and main.get("order") == "second":  # It is the next after the first.
+        del main["order"]
     is_contest = intent == "either" or (intent == "order" and main.get("order"))
     if is_contest and plan["conditions"] and not plan["alternatives"]:  # "Which came first?"
         plan["alternatives"] = [_alternative(main, plan["conditions"].pop()["pattern"])]
         plan["asks"], main["order"] = "either", main.get("order", "first")
-    plan["unread"] = passed_over(words)[:8] if intent in ("whether", "thing") else []
-    return Plan.model_validate(plan)
 
 
 def _add_noun(clause: _Clause, span: Word) -> _Part:
@@ -117,7 +142,11 @@ def _add_noun(clause: _Clause, span: Word) -> _Part:
         return clause.topic
     # In "which of the cars" and "the nurse, did she leave", the fuller noun is kept.
     is_asked = known["asked"] or span.is_asked
-    known.update({} if is_pronoun(name) or is_anything(name) else thing, asked=is_asked)
+    if _is_noun(name) and _is_noun(known["name"]) and noun(known["name"]) != "person":
+        clause.surplus += [name] * (noun(name) != noun(known["name"]))
+    elif _is_noun(name):
+        known.update(thing)
+    known["asked"] = is_asked
     return known
 
 
@@ -173,7 +202,7 @@ def _add_mark(plan: _Part, clause: _Clause, span: Word) -> None:
 
 
 def _joined(clauses: list[_Clause], asks: str) -> _Part:
-    main, conditions, alternatives = clauses[0], [], []
+    main, conditions, alternatives = clauses[0], list[_Part](), []
     previous = main
     for clause in clauses:
         _finish(clause)
@@ -183,7 +212,24 @@ def _joined(clauses: list[_Clause], asks: str) -> _Part:
     for clause in (c for c in clauses[1:] if c.pattern.get("predicate") or c.things()):
         pattern, kind = clause.pattern, previous.kind if clause.kind == "and" else clause.kind
         if kind == "or":
+            if previous.kind == "while" and conditions:  # "Does he eat sitting or standing?"
+                manner = conditions.pop()["pattern"]
+                conditions.append({"relation": "while", "pattern": main.pattern})
+                main.pattern = {"subject": main.pattern.get("subject", {})} | manner
+                previous = main
             alternatives.append(_alternative(main.pattern, pattern))
+        elif kind == "except":
+            things = main.things() or [main.pattern.setdefault("subject", {})]
+            open_ones = (t for t in things if t.get("asked") or _is_open(t.get("name", "")))
+            next(open_ones, things[0]).update(besides=clause.things()[:2], other=False)
+        elif kind == "after" and _is_bare(pattern) and _takes_after(main.pattern):
+            main.pattern["predicate"] += " after"
+            main.pattern["object"] = pattern["subject"]
+        elif kind == "between":
+            conditions += [
+                {"relation": "after", "pattern": pattern | {"order": "first", "amount": None}},
+                {"relation": "before", "pattern": pattern | {"order": "second", "amount": None}},
+            ]
         elif kind == "that" or (kind == "main" and "subject" not in pattern):
             head = main.pattern.setdefault("subject", {}) if kind == "main" else clause.head
             _open_slot(clause)
@@ -195,20 +241,59 @@ def _joined(clauses: list[_Clause], asks: str) -> _Part:
         ):
             main.pattern["object"] = pattern["subject"]  # "Did the van and the bus collide?"
         else:
-            if pattern.get("negated") and _is_bare(pattern):  # "without his cane"
-                pattern["links"] = [{"preposition": "with", "thing": pattern.pop("subject")}]
             if (
                 main.pattern.get("amount", {}).get("of") == "seconds"
                 and pattern.get("means") == "fall"
             ):
                 kind = "after"  # "within a minute of falling"
-            if pattern.get("means") == "alone":  # "without anyone there"
-                pattern = {"predicate": "alone"}
+            pattern = _condition(clause, main)
             if clause.kind == "and" and "subject" in previous.pattern:
                 pattern.setdefault("subject", previous.pattern["subject"])
             conditions.append({"relation": kind.replace("main", "while"), "pattern": pattern})
-        previous = previous if clause.kind in ("and", "that") else clause
+        previous = previous if clause.kind in ("and", "that", "or") else clause
     return {"pattern": main.pattern, "conditions": conditions, "alternatives": alternatives}
+
+
+def _condition(clause: _Clause, main: _Clause) -> _Part:
+    pattern = clause.pattern
+    _refer(clause, main)
+    if pattern.get("means") == "alone":  # "without anyone there"
+        return {"predicate": "alone", "links": []}
+    if pattern.get("negated") and _is_bare(pattern):  # "without his cane"
+        pattern["links"] = [{"preposition": "with", "thing": pattern.pop("subject")}]
+    if clause.opening == "and" and _is_bare(pattern):  # "Did he and she sit at once?"
+        pattern |= {key: main.pattern[key] for key in _DOING if key in main.pattern}
+    return pattern
+
+
+def _refer(clause: _Clause, main: _Clause) -> None:
+    """In a condition, "it" and "them" are the thing that the main clause names."""
+    named = [t for t in main.things() if _is_noun(t.get("name", "")) and not t["asked"]]
+    things = [t for t in named if not (is_person(t["name"]) or t["name"].istitle())]
+    for thing in clause.things():
+        if things and thing.get("name", "").lower() in ("it", "them"):
+            thing.update(things[0])
+
+
+def _later(main: _Part, conditions: list[_Part]) -> _Part:
+    """In "from the first fall to the second", the end of the gap is another fall."""
+    if len(conditions) > 1 and conditions[-1]["relation"] == "before" and "subject" not in main:
+        main = conditions.pop()["pattern"]
+    return conditions[0]["pattern"] | {"order": None} if main.get("order") else main
+
+
+def _takes_after(pattern: _Part) -> bool:
+    """As "run" does, in "run after the dog"."""
+    verb = action(pattern.get("predicate", "")).phrase
+    return "object" not in pattern and bool(answering(f"{verb} after", "verbs"))
+
+
+def _is_noun(name: str) -> bool:
+    return not (is_pronoun(name) or _is_open(name))
+
+
+def _is_open(name: str) -> bool:
+    return is_anything(name) or name.lower() in ANYONE
 
 
 def _refers_back(main: _Part, said: _Part) -> bool:
@@ -228,7 +313,10 @@ def _finish(clause: _Clause) -> None:
         if is_stranded and "object" in pattern:
             link["thing"] = pattern.pop("object")
         link.setdefault("thing", {"name": ""})
-        link.setdefault("preposition", "")
+        if "preposition" not in link and "object" not in pattern and pattern.get("predicate"):
+            pattern["object"] = link.pop("thing")  # The verb has the preposition: "got out of bed".
+        link.setdefault("preposition", action(pattern.get("predicate", "")).link or "at")
+    pattern["links"] = [link for link in pattern["links"] if "thing" in link]
     if {"object", "subject", "predicate"} & pattern.keys() == {"object"} and clause.kind != "or":
         pattern["subject"] = pattern.pop("object")  # "Was a van involved?"
     for thing in clause.things():

@@ -13,11 +13,11 @@ ROLES = [
     *"""S O X P V D W M A NUM T NOT ELSE FIRST SECOND THIRD LAST LONGEST SHORTEST MOST START END
     ALWAYS BEGIN FINISH JUST AGAIN""".split(),
 ]
-CLAUSES = "main after before while that and or".split()
+CLAUSES = "main after before while that and or except between".split()
 MEANINGS = [
     "",
     *"""fall collide enter leave rise stand walk sit lie down hold take put stop move approach touch
-    alone help wear use open close eat drink sleep talk look""".split(),
+    alone help wear use open close eat drink sleep talk look away together happen""".split(),
 ]
 
 _WORD = re.compile(r"\d+(?:[:.]\d+)+|\w+n't|'(?:s|d|re|ve|ll|m)\b|\w+(?:[-/]\w+)*|[^\w\s]", re.I)
