@@ -1,14 +1,13 @@
-"""Falls, collisions and `why`, at default settings.
+"""Falls and `why`, at default settings.
 
-    python scripts/bench_events.py DATA --db STORE
+    python scripts/bench_events.py DATA --db STORE [--scenes fit]
 
-DATA holds falls/gmdcsa, falls/urfall and collisions, each with a labels.csv, and charades/trimmed.
-Clips are split into a tuning and a scoring half by a hash of the name.
+DATA holds folders under falls, each with a labels.csv, and charades/trimmed and ordinary, in which
+nobody falls. Ingest was studied and fitted on the `fit` scenes, and not on the `held_out` ones.
 """
 
 import argparse
 import csv
-import hashlib
 import random
 import statistics
 from pathlib import Path
@@ -20,12 +19,21 @@ from sgraph.corpus.rules import with_events
 from sgraph.events.rules import load_rules
 from sgraph.events.why import explain
 
-HALVES = ("tune", "test")
+# Le2i's two sets are of one room from two places.
+SCENES = {
+    "fit": ("falls/gmdcsa/*.mp4", "falls/urfall/*.mp4", "falls/le2i/coffee_room_01_*.mp4"),
+    "held_out": (
+        "falls/le2i/coffee_room_02_*.mp4",
+        "falls/mixed/*.mp4",
+        "charades/trimmed/[EKN9]*.mp4",
+        "charades/trimmed/3CLVI*.mp4",
+        "charades/trimmed/L9ANI*.mp4",
+        "charades/trimmed/M6ERH*.mp4",
+        "ordinary/shop_*.mp4",
+        "ordinary/intel_one*.mp4",
+    ),
+}
 THINGS = "liquid cable toy box towel shoe ice marbles skateboard newspaper leash peel".split()
-
-
-def half(path):
-    return HALVES[hashlib.sha256(path.stem.encode()).digest()[0] % 2]
 
 
 def rate(hits):
@@ -33,49 +41,27 @@ def rate(hits):
     return f"{sum(hits)} of {len(hits)} ({statistics.fmean(hits):.0%}, {low:.0%} to {high:.0%})"
 
 
-def labelled(folder):
-    with (folder / "labels.csv").open(newline="") as file:
-        return {folder / row["file"]: row for row in csv.DictReader(file)}
-
-
-def events_of(corpus, paths, kind):
-    outcomes = corpus.ingest(paths)
-    if failed := [outcome.error for outcome in outcomes if outcome.error]:
-        raise SystemExit("\n".join(failed))
-    return {Path(o.path): corpus.events(kind, clip=o.clip) for o in outcomes}
-
-
-def falls(corpus, data):
-    labels = labelled(data / "falls/gmdcsa") | labelled(data / "falls/urfall")
-    labels |= {
-        path: {"event": "none"} for path in sorted((data / "charades/trimmed").glob("*.mp4"))
-    }
-    found = events_of(corpus, list(labels), "fall")
-    for halves in (HALVES[:1], HALVES[1:], HALVES):
-        paths = [path for path in labels if half(path) in halves]
-        real = [path for path in paths if labels[path]["event"] == "fall"]
-        errors_s = [
-            abs(found[p][0].start_s - float(labels[p]["start_s"])) for p in real if found[p]
-        ]
-        print(
-            f"falls, {'+'.join(halves)}: found {rate([bool(found[p]) for p in real])};",
-            f"false alarms {rate([bool(found[p]) for p in paths if p not in real])};",
-            f"median onset error {statistics.median(errors_s):.2f} s",
-        )
-
-
-def collisions(corpus, data):
-    labels = labelled(data / "collisions")
-    found = events_of(corpus, list(labels), "collision")
-    for halves in (HALVES[:1], HALVES[1:], HALVES):
-        paths = [path for path in labels if half(path) in halves]
-        hits = [bool(found[p]) for p in paths if labels[p]["event"] == "collision"]
-        quiet = [not found[p] for p in paths if labels[p]["event"] != "collision"]
-        mean = (statistics.fmean(hits) + statistics.fmean(quiet)) / 2
-        print(
-            f"collisions, {'+'.join(halves)}: hits {rate(hits)};",
-            f"rejections {rate(quiet)}; mean {mean:.1%}",
-        )
+def falls(corpus, data, scenes):
+    labels = {}
+    for table in data.glob("falls/*/labels.csv"):
+        with table.open(newline="") as file:
+            labels |= {table.parent / row["file"]: row for row in csv.DictReader(file)}
+    hits, alarms, errors_s = [], [], []
+    for path in (path for pattern in SCENES[scenes] for path in sorted(data.glob(pattern))):
+        (outcome,) = corpus.ingest(path)
+        if outcome.error:
+            raise SystemExit(outcome.error)
+        found, label = corpus.events("fall", clip=outcome.clip), labels.get(path, {})
+        is_real = label.get("event") == "fall"
+        (hits if is_real else alarms).append(bool(found))
+        if bool(found) != is_real:
+            print("missed" if is_real else "false alarm", path.name, flush=True)
+        elif found and label["start_s"]:
+            errors_s.append(abs(found[0].start_s - float(label["start_s"])))
+    print(
+        f"falls found {rate(hits)}; false alarms {rate(alarms)};",
+        f"median onset error {statistics.median(errors_s):.2f} s",
+    )
 
 
 def planted(rng):
@@ -126,13 +112,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--db", required=True, help="a store for this benchmark; reruns reuse it")
-    parser.add_argument("--only", choices=["falls", "collisions", "why"])
+    parser.add_argument("--scenes", choices=SCENES, default="held_out")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     with Corpus(arguments.db) as opened:
-        if arguments.only in (None, "falls"):
-            falls(opened, arguments.data)
-        if arguments.only in (None, "collisions"):
-            collisions(opened, arguments.data)
-    if arguments.only in (None, "why"):
-        why(1000, arguments.seed)
+        falls(opened, arguments.data, arguments.scenes)
+    why(1000, arguments.seed)

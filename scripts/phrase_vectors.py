@@ -2,19 +2,22 @@
 
     python scripts/phrase_vectors.py
 
-Run it when names.toml or the [picture] table of prompts.toml changes. A phrase that the file lacks
+Run it when names.toml or extract/picture/phrases.toml changes. A phrase that the file lacks
 is embedded when it is met, so an old file costs time and nothing else.
 """
 
 import numpy as np
 
-from sgraph.extract.describe.picture import POSES, phrase, shipped
-from sgraph.models.vision.matcher import PHRASES, load_texts
+from sgraph.extract.detect.colours import PAINTS
+from sgraph.extract.picture.matching import POSES, phrase, shipped
+from sgraph.models.vision.matcher import PHRASES
+from sgraph.models.vision.texts import text_encoder
 
 if __name__ == "__main__":
     phrases = [phrase(g, name) for g in ("thing", "place", "action") for name in shipped(g)]
     phrases += [phrase("action", way) for ways in POSES.values() for way in ways]
+    phrases += [phrase("thing", words) for words in PAINTS]
     phrases = list(dict.fromkeys(phrases))
-    vectors = load_texts().embed(phrases).astype(np.float16)
+    vectors = text_encoder().embed(phrases).astype(np.float16)
     np.savez_compressed(PHRASES, phrases=phrases, vectors=vectors)
     print(f"{len(phrases)} phrases in {PHRASES}")

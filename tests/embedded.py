@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sgraph.extract.describe import picture, stage
+from sgraph.extract.picture import crops, matching
 
 
 class Indifferent:
@@ -15,6 +15,6 @@ class Indifferent:
 
 @pytest.fixture
 def no_second_source(monkeypatch):
-    monkeypatch.setattr(stage, "load_pictures", Indifferent)
-    monkeypatch.setattr(picture.Picture, "fit", lambda *_: 0.0)
-    monkeypatch.setattr(picture.Picture, "lead", lambda *_: 0.0)
+    monkeypatch.setattr(crops, "load_pictures", Indifferent)
+    monkeypatch.setattr(matching.Picture, "fit", lambda *_: 0.0)
+    monkeypatch.setattr(matching.Picture, "lead", lambda *_: 0.0)

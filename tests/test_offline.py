@@ -19,7 +19,7 @@ from sgraph.graph import Window
 from sgraph.models.embedder import embedder
 from sgraph.models.hub import fetch
 from sgraph.models.loading import model_name
-from sgraph.models.vision.matcher import MATCHER
+from sgraph.models.vision.texts import SIGLIP
 from sgraph.video import Sampling, open_video, sample
 
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
@@ -75,7 +75,7 @@ def test_the_trace_sees_a_connection(tmp_path):
 @pytest.mark.model
 def test_no_command_tries_the_network_or_writes_telemetry(tmp_path):
     embedder()
-    for name in (model_name("auto"), DETECTOR, MATCHER):
+    for name in (model_name("auto"), DETECTOR, SIGLIP):
         fetch(name)
     video = open_video(sample_video().with_name("carphone_pristine.mp4"))
     (frame,) = sample(video, Sampling.parse("uniform:1"), Window(1, 1))

@@ -31,6 +31,7 @@ _LOG_EVERY_S = 30
 )
 @options.vocabulary_option
 @options.detector_option
+@click.option("--profile", type=options.FILE, help="Your own confidences, from `sgraph fit`.")
 @options.rules_option
 @click.option("--camera", help="The camera's name, for these files.")
 @click.option(

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from sgraph.answer.plan import Plan
 from sgraph.answer.types import Answer, Mode, Style, question_for
@@ -21,12 +21,15 @@ from sgraph.errors import NotFoundError, SgraphError, UsageError
 from sgraph.events.dismissed import dismissed_facts, without_dismissed
 from sgraph.events.rules import Rule, load_rules, read_rules
 from sgraph.events.why import Explanation, explain, telling_windows
-from sgraph.extract.settings import DETECTOR, Extractor, settings_for
+from sgraph.extract.settings import DETECTOR, Extractor, profile_of, settings_for
 from sgraph.folders import clip_cache, store_address
 from sgraph.graph import SEEN, WHOLE, Clip, Event, Graph, Verdict, Window
 from sgraph.graph.times import time_of_day
 from sgraph.graph.types import named_ids
 from sgraph.store import Expected, Rows, open_store
+
+if TYPE_CHECKING:
+    from sgraph.fit.run import Fit
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +64,7 @@ class Corpus:
         sampling: str = "adaptive",
         vocabulary: str | Path | None = None,
         detector: str = DETECTOR,
+        profile: str | Path | None = None,
         rules: Paths = (),
         camera: str | None = None,
         recorded_at: datetime | Literal["file"] | None = None,
@@ -77,7 +81,7 @@ class Corpus:
 
         if not isinstance(recorded_at, datetime) and recorded_at not in ("file", None):
             raise UsageError(f"recorded_at is a datetime or 'file', not {recorded_at!r}")
-        settings = settings_for(model, extractor, sampling, vocabulary, detector)
+        settings = settings_for(model, extractor, sampling, vocabulary, detector, profile)
         request = ingesting.Request(
             settings,
             read_rules(_paths(rules)),
@@ -89,6 +93,25 @@ class Corpus:
         )
         with self._claims.following(self._store):
             return ingesting.ingest(self._store, find_media(_paths(paths)), request)
+
+    def fit(
+        self,
+        labels: Paths = (),
+        *,
+        videos: str | Path | None = None,
+        model: str = "auto",
+        vocabulary: str | Path | None = None,
+        detector: str = DETECTOR,
+        on_progress: Callable[[float], object] = lambda _: None,
+    ) -> "Fit":
+        """A profile for `ingest`, from corrected graph files, tables of falls, and verdicts."""
+        from sgraph.fit import labels as labelling
+        from sgraph.fit.run import fit
+
+        settings = settings_for(model, None, "adaptive", vocabulary, detector)
+        clips = [*labelling.read(_paths(labels), Path(videos) if videos else None)]
+        clips += labelling.judged(self._store.events(kind="fall"))
+        return fit(clips, settings, profile_of(settings), on_progress)
 
     def ask(
         self,

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,8 +49,13 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", textfile.read_text(path, MAX_FILE_BYTES))
 
 
-def read_records(path: Path, holder: str = "questions") -> list[Record]:
-    """A JSON file is a list of objects, or holds one under the key `holder`."""
+def read_records(
+    path: Path, holder: str = "questions", keys: Sequence[str] = QUESTION_KEYS
+) -> list[Record]:
+    """A JSON file is a list of objects, or holds one under the key `holder`.
+
+    A table's header is the first row with one of `keys`.
+    """
     text = read_text(path)
     suffix = path.suffix.lower()
     is_json = suffix in (".json", ".jsonl", ".ndjson") or (
@@ -59,7 +64,7 @@ def read_records(path: Path, holder: str = "questions") -> list[Record]:
     try:
         if is_json:
             return [_record(*found) for found in _json_values(path.name, text, holder)]
-        return list(_csv_records(path.name, text))
+        return list(_csv_records(path.name, text, keys))
     except json.JSONDecodeError as error:
         raise FormatError(
             f"{path.name}, line {error.lineno}: this is not JSON ({error.msg}); correct it"
@@ -98,9 +103,9 @@ def _json_values(name: str, text: str, holder: str) -> Iterator[tuple[str, objec
             yield f"{name}, line {line}", value
 
 
-def _csv_records(name: str, text: str) -> Iterator[Record]:
+def _csv_records(name: str, text: str, needed: Sequence[str]) -> Iterator[Record]:
     source = io.StringIO(text)
-    skipped, separator, header = _header(name, source)
+    skipped, separator, header = _header(name, source, needed)
     keys = [_key(title) for title in header]
     if twice := next((key for key in keys if key and keys.count(key) > 1), None):
         raise FormatError(f"{name} has two columns named {twice}; remove one")
@@ -122,12 +127,12 @@ def _csv_records(name: str, text: str) -> Iterator[Record]:
         raise FormatError(f"{name}, line {line}: {error}; check its quotes") from error
 
 
-def _header(name: str, source: io.StringIO) -> tuple[int, str, list[str]]:
-    """The line, separator and cells of the first row with a question column."""
+def _header(name: str, source: io.StringIO, keys: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The line, separator and cells of the first row with one of these columns."""
     for number, line in enumerate(islice(source, MAX_ROWS_ABOVE_HEADER + 1), 1):
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
             start = line[: csv.field_size_limit()]
             cells = next(csv.reader([start], delimiter=separator, skipinitialspace=True), [])
-            if any(_key(cell) in QUESTION_KEYS for cell in cells):
+            if any(_key(cell) in keys for cell in cells):
                 return number, separator, cells
-    raise FormatError(f"{name} has no column named question; add a header such as video,question")
+    raise FormatError(f"{name} has no column named {keys[0]}; add a header row that has one")

@@ -13,6 +13,7 @@ from sgraph.extract.smoothing import ADAPTIVE_LEAD_S
 from sgraph.extract.source import Footage
 from sgraph.extract.track.identity import Identities, Numbering
 from sgraph.graph import Window
+from sgraph.language import kinds
 
 DESCENT_FPS = 5
 # The margin is longer than any window, so a window is known before its first frame is due.
@@ -33,15 +34,29 @@ def with_closer_looks(
         ]
         footage.meter.expect_closer_looks(DESCENT_FPS * sum(w.end_s - w.start_s for w in wanted))
         due = {look.time_s: look for look in chunk.due}
+        most = max(map(_tracked_people, chunk.looks))
         for window in wanted:
             new = (
                 frame
                 for frame in footage.frames_within(window, DESCENT_FPS)
                 if frame.time_s not in due and since_s <= frame.time_s < until_s
             )
-            due |= {look.time_s: look for look in footage.meter.counted(detecting.added(new))}
+            for look in footage.meter.counted(detecting.added(new)):
+                due[look.time_s] = _with_at_most(most, look)
         yield from (due[time_s] for time_s in sorted(due))
         since_s = until_s
+
+
+def _tracked_people(look: Look) -> int:
+    pairs = zip(look.detections, look.tracks, strict=True)
+    return sum(d.label in kinds.PEOPLE and track is not None for d, track in pairs)
+
+
+def _with_at_most(count: int, look: Look) -> Look:
+    """A closer look times a descent. A body in mid-fall, boxed twice, must bring in nobody new."""
+    people = (d for d in look.detections if d.label in kinds.PEOPLE)
+    extra = sorted(people, key=lambda d: -d.score)[count:]
+    return look._replace(detections=tuple(d for d in look.detections if d not in extra))
 
 
 def _windows(chunk: Chunk) -> list[Window]:

@@ -17,12 +17,11 @@ from sgraph.extract.describe.generation import TripleSource
 from sgraph.extract.describe.interpreting import Interpreter
 from sgraph.extract.describe.probing import ProbeDescriber
 from sgraph.extract.describe.stage import Describer
-from sgraph.extract.evidence import judge_by
 from sgraph.extract.facts.stage import FactFinder, Settled, gathered
 from sgraph.extract.notes import brief, checked
 from sgraph.extract.observations import Look, Sighting
 from sgraph.extract.progress import Meter, OnProgress
-from sgraph.extract.settings import Settings, describe
+from sgraph.extract.settings import Settings, describe, profile_of
 from sgraph.extract.smoothing import ADAPTIVE_LEAD_S
 from sgraph.extract.source import Footage, Source
 from sgraph.extract.tracked import TrackedSource
@@ -30,7 +29,6 @@ from sgraph.graph import WHOLE, Clip, Fact, Graph, Step, Window
 from sgraph.language.naming import namer_for
 from sgraph.language.vocabulary import read_vocabulary
 from sgraph.models.loading import load_model
-from sgraph.models.profiles import profile_for
 from sgraph.models.protocol import Prober
 from sgraph.models.vision.detector import load_detector
 from sgraph.textfile import storable
@@ -133,7 +131,9 @@ def steps(
 
     rename = namer_for(read_vocabulary(settings.vocabulary)).label
     lead_s = ADAPTIVE_LEAD_S if sampling.kind == "adaptive" else math.inf
-    finder = FactFinder(span, video.width / video.height, lead_s, rename)
+    finder = FactFinder(
+        span, video.width / video.height, lead_s, rename, profile=profile_of(settings)
+    )
 
     def settled(number: int) -> Generator[tuple[Settled, float, int], None, None]:
         """Each source settles alone, so that no fact is joined from the looks of two."""
@@ -158,16 +158,12 @@ def source_for(settings: Settings) -> Source:
     namer, model = namer_for(vocabulary), load_model(settings.model)
     if described["extractor"] != "probe":
         return TripleSource(described["extractor"], model, namer)
-    describer: Describer
-    if isinstance(model, Prober):
-        describer = ProbeDescriber(
-            model, Interpreter(namer, vocabulary, judge_by(profile_for(model.name)))
-        )
-    else:
-        # A profile describes a model's probes, and says nothing of its forms.
-        describer = FormDescriber(
-            model, Interpreter(namer, vocabulary, judge_by(profile_for(None)))
-        )
+    interpreter = Interpreter(namer, vocabulary, profile_of(settings))
+    describer: Describer = (
+        ProbeDescriber(model, interpreter)
+        if isinstance(model, Prober)
+        else FormDescriber(model, interpreter)
+    )
     return TrackedSource(load_detector(described["detector"]), describer)
 
 

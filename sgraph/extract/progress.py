@@ -19,7 +19,7 @@ _DETECTION_WORK = 0.3
 _DECODING_WORK_PER_S = 0.02
 # Adaptive sampling shows the model about one frame for each second of movement.
 _BUSY_WORK_PER_S = 1.0
-# About as many as one fall or jolt needs.
+# About as many as one fall needs.
 _CLOSER_LOOKS = 23
 
 

@@ -6,8 +6,10 @@ from scenes import facts_of, film, person, picture, seen, track, watched
 
 from sgraph.extract.detect.colours import appearances, vehicle_colours
 from sgraph.extract.detect.cuts import with_cuts
+from sgraph.extract.facts.stage import FactFinder, gathered
 from sgraph.extract.observations import Look
 from sgraph.extract.track.stage import followed
+from sgraph.graph import Window
 from sgraph.video import Frame
 
 
@@ -259,3 +261,13 @@ def test_flow_and_colours_take_any_picture_and_boxes_at_its_border(size):
     looks = [look for _, look in followed((Frame(t, image), Look(t, found)) for t in times_s)]
     assert [(look.time_s, look.pan) for look in looks] == [(t, (0, 0)) for t in times_s]
     assert "moving" not in {fact.predicate for fact in facts_of(looks)}
+
+
+@pytest.mark.parametrize("step_s", [3, 11, 100])
+def test_someone_who_comes_back_was_not_present_meanwhile(step_s):
+    def scene(t):
+        return [("red", 0.5 + 0.15 * t)] * (t < 4) + [("red", 0.1 * (t - 49))] * (50 <= t < 55)
+
+    facts = gathered(FactFinder(Window(0, 80), 1.0, step_s=step_s).settle(dressed(scene, 80)))[1]
+    present = [(f.subject, f.start_s, f.end_s) for f in facts if f.predicate == "present"]
+    assert present == [("person_1", 0, 3.5), ("person_1", 49.5, 54.5)]

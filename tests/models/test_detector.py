@@ -3,11 +3,11 @@ from importlib.metadata import distribution
 import numpy as np
 import pytest
 from PIL import Image
-from scenes import person, seen
 
 from sgraph.errors import ModelError
 from sgraph.extract.boxes import overlap
-from sgraph.extract.detect.fallen import someone_is_missing, with_lying_people
+from sgraph.extract.cache import OutputCache
+from sgraph.extract.detect.fallen import PeopleFinder
 from sgraph.extract.settings import DETECTOR
 from sgraph.models.hub import fetch
 from sgraph.models.vision.detector import Detector, load_detector
@@ -58,16 +58,10 @@ def test_a_person_on_their_side_is_found_in_the_right_place(street, turn):
     mask.paste(1, tuple(round(edge) for edge in edges * (street.size * 2)))
     mask = mask.transpose(turn)
     expected = np.array(mask.getbbox()) / (mask.size * 2)
-    found = with_lying_people(detector, street.transpose(turn), [])
+    found = PeopleFinder(detector, OutputCache(None)).completed(
+        Frame(0, street.transpose(turn)), []
+    )
     assert overlap(box_of("person", found), expected) > 0.8
-
-
-def test_the_picture_is_turned_only_when_someone_may_have_been_missed():
-    frame, chair = Frame(5.0, None), seen("chair", 0.2, 0.2)
-    assert someone_is_missing(frame, [chair], [[person(0.5)], [chair]])
-    assert someone_is_missing(frame, [seen("teddy bear", 0.5, 0.8)], [[chair]])
-    assert not someone_is_missing(frame, [person(0.5)], [[person(0.5)]])
-    assert not someone_is_missing(frame, [chair], [[person(0.5)], *[[chair]] * 4])
 
 
 @pytest.mark.model

@@ -20,7 +20,7 @@ from sgraph.models.hub import REVISIONS, fetch, find
 from sgraph.models.kernels import Int8Linear
 from sgraph.models.loading import GEMMA, SMOL, is_large
 from sgraph.models.vision.detector import load_detector
-from sgraph.models.vision.matcher import MATCHER
+from sgraph.models.vision.texts import SIGLIP
 
 FILES = {"config.json": "{}", "model.safetensors": ""}
 
@@ -110,7 +110,7 @@ def test_a_named_model_is_never_swapped(hub):
 
 
 def test_default_models_come_at_their_pinned_revision(hub):
-    for name in (SMOL, EMBEDDER, DETECTOR, MATCHER):
+    for name in (SMOL, EMBEDDER, DETECTOR, SIGLIP):
         hub.models[name] = FILES
         hub.snapshot_download(name, ["*"], "0" * 40)
         assert fetch(name).name == REVISIONS[name]

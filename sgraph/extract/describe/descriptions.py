@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sgraph.extract.describe.picture import Picture
 from sgraph.extract.describe.views import View
 from sgraph.extract.observations import Look
+from sgraph.extract.picture.matching import Picture
 from sgraph.graph import POSTURES
 from sgraph.language import kinds
 from sgraph.models.embedder import Vectors
@@ -80,8 +80,9 @@ class Descriptions:
         allowance = self._scenes if is_scene else self._subjects
         left = allowance.left(view.frame.time_s)
         if nearest:
-            # A picture that has come to rest may stay so for hours.
-            is_due = nearest.drift(own.vector) > _SAME_LOOK and left >= 1 + view.frame.moving
+            # A picture that has come to rest may stay so for hours, and mid-fall it was blurred.
+            needed = 2 if view.frame.moving else 0 if own.pose == "lying" else 1
+            is_due = nearest.drift(own.vector) > _SAME_LOOK and left >= needed
         else:
             # Someone who may have gone down never waits.
             is_due = left >= 1 or own.pose == "lying" or (bool(kept) and not is_scene)

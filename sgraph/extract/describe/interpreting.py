@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from sgraph.extract.describe import scenes, subjects
 from sgraph.extract.describe.descriptions import Description
-from sgraph.extract.describe.picture import Picture
 from sgraph.extract.describe.reading import Guess, Reading
 from sgraph.extract.describe.views import View, size
-from sgraph.extract.evidence import Candidate, Judge, log_odds
 from sgraph.extract.observations import Observation, Sighting, Trait
+from sgraph.extract.picture.matching import Picture
 from sgraph.graph import Statement, Window
 from sgraph.language import kinds
 from sgraph.language.naming import Namer
 from sgraph.language.vocabulary import Vocabulary
+from sgraph.models.profiles import Candidate, Profile, log_odds
 from sgraph.models.vision.packing import unpacked
 
 _TRAITS = ("clothing", "colour")
@@ -24,7 +24,7 @@ _TRAITS = ("clothing", "colour")
 class Interpreter:
     namer: Namer
     vocabulary: Vocabulary
-    judge: Judge
+    profile: Profile
 
     def sighting(self, view: View, description: Description | None, is_new: bool) -> Sighting:
         """A description that is not new was made of an earlier view that looked much the same."""
@@ -38,21 +38,24 @@ class Interpreter:
             guesses += [guess._replace(evidence=guess.evidence | moved) for guess in said]
         observations, traits = [], []
         for guess in guesses:
-            confidence = round(self.judge(self._candidate(view, guess)), 3)
+            confidence = self.profile.confidence(self._candidate(view, guess))
             _, _, subject, predicate, target, phrase = guess
             if guess.kind in _TRAITS:
                 traits.append(Trait(subject, predicate, str(target), confidence))
             # A posture from the picture alone is judged even when unused, so that `fit` sees it.
             elif not (replies and guess.kind.startswith("pictured")):
                 observations.append(Observation(subject, predicate, target, confidence, phrase))
-        caption = next((text for text, _ in replies.get("caption", ()) if is_new), None)
+        caption = scenes.caption_of(replies) if is_new else None
         said = tuple(observations), tuple(traits)
         return Sighting(view.detection, *said, view.embedding, caption, is_carried=not is_new)
 
     def _label(self, reading: Reading) -> Iterator[Guess]:
-        """Detectors take legs for bags, and the floor for a bed. They seldom invent people."""
+        """Detectors take legs for bags, and the floor for a bed. They seldom invent people or
+        traffic, and one blurred crop must not take those out of a fall or a collision."""
         view = reading.view
-        if view.detection is not None and view.label not in kinds.PEOPLE:
+        is_street = any(d.label in kinds.CARS for d in view.detections)
+        trusted = kinds.PEOPLE | kinds.VEHICLES if is_street else kinds.PEOPLE
+        if view.detection is not None and view.label not in trusted:
             found = view.detections[view.detection]
             evidence = {
                 "detector": log_odds(found.score),

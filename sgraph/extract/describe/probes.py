@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 
-from sgraph.extract.describe.picture import shipped
 from sgraph.extract.describe.prompts import PROMPTS
+from sgraph.extract.picture.matching import shipped
 from sgraph.graph import Detection
 from sgraph.language import kinds
 from sgraph.language.names import Synonyms, names, synonyms

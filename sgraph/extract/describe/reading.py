@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sgraph.extract.describe.descriptions import Replies
-from sgraph.extract.describe.picture import Picture
 from sgraph.extract.describe.views import View
-from sgraph.extract.evidence import log_odds
+from sgraph.extract.picture.matching import Picture
 from sgraph.language.names import Synonyms
 from sgraph.language.naming import Namer
 from sgraph.language.vocabulary import Vocabulary
+from sgraph.models.profiles import log_odds
 from sgraph.models.protocol import Completion
 
 # Checking a new phrase against the picture takes a pass of the text encoder.
@@ -48,6 +48,18 @@ class Reading:
 
     def evidence(self, probability: float, thing: str) -> dict[str, float]:
         return {"model": log_odds(probability), "picture": self.picture.fit("thing", thing)}
+
+    def boxed(self, thing: str) -> float:
+        """The detector's best score for such a thing whose middle is within the view."""
+        left, top, right, bottom = self.view.region
+        scores = (
+            d.score
+            for d in self.view.detections
+            if self.namer.label(d.label) == thing
+            and left <= (d.left + d.right) / 2 <= right
+            and top <= (d.top + d.bottom) / 2 <= bottom
+        )
+        return max(scores, default=0.0)
 
     def colours(self, completions: Iterable[Completion]) -> Iterator[Guess]:
         for text, probability in completions:

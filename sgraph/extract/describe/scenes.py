@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from sgraph.extract.describe.descriptions import Replies
 from sgraph.extract.describe.reading import Guess, Reading, share
-from sgraph.extract.describe.subjects import action_evidence, is_activity
-from sgraph.extract.evidence import log_odds
-from sgraph.language import kinds
+from sgraph.extract.describe.subjects import action_evidence, activity
+from sgraph.language import kinds, wordnet
 from sgraph.language.names import COLOURS, names, synonyms
 from sgraph.language.terms import DETERMINERS, PREPOSITIONS, is_verb, words
+from sgraph.models.profiles import log_odds
 
 _SURE = 0.9
+_LONG_CAPTION = 18
 _STATES = ("open", "closed")
 _CLAUSE_END = re.compile(r"[,.;:\n]| and | while | as | that | which | who ")
 
@@ -34,8 +36,14 @@ def guesses(reading: Reading) -> Iterator[Guess]:
         "own_object", synonyms(reading.vocabulary.objects)
     ).items():
         yield Guess("own", {"model": log_odds(given)}, name, "present", None, name)
-    for caption, _ in replies["caption"]:
-        yield from _captioned(reading, caption)
+    yield from _captioned(reading, caption_of(replies))
+
+
+def caption_of(replies: Replies) -> str:
+    """A long one may have met the token limit, so it loses its last clause."""
+    text = next((text for text, _ in replies.get("caption", ())), "")
+    ends = [end.start() for end in _CLAUSE_END.finditer(text)]
+    return text[: ends[-1]].rstrip(",") if ends and len(text.split()) >= _LONG_CAPTION else text
 
 
 def clauses(sentence: str) -> list[list[str]]:
@@ -44,8 +52,10 @@ def clauses(sentence: str) -> list[list[str]]:
 
 def _is_scenery(reading: Reading, name: str) -> bool:
     """Only the detector vouches for people, and a thing that it boxes needs no second mention."""
-    boxed = (reading.namer.label(d.label) for d in reading.view.detections if d.score >= _SURE)
-    return name not in boxed and names().kinds.get(name) not in ("person", "place", "surface")
+    listed = names().objects | synonyms(reading.vocabulary.objects)
+    is_visible = name in listed or bool(wordnet.senses(name, "n"))
+    is_thing = names().kinds.get(name) not in ("person", "place", "surface")
+    return is_visible and is_thing and reading.boxed(name) < _SURE
 
 
 def _ground(reading: Reading) -> Iterator[Guess]:
@@ -83,12 +93,10 @@ def _captioned(reading: Reading, caption: str) -> Iterator[Guess]:
         verbs = [at for at in range(len(clause)) if _is_participle(clause, at)]
         joints = (at for at, word in enumerate(clause) if word in (*PREPOSITIONS, "is", "are"))
         for start, stop in pairwise(sorted({-1, *verbs, *joints, len(clause)})):
-            action = namer.action(" ".join(clause[start:])) if start in verbs else None
+            action = activity(namer, " ".join(clause[start:])) if start in verbs else None
             if action and names().kinds.get(actor or "") in actors and clause[start] != "being":
-                verb, target = action.predicate, action.thing.name if action.thing else None
-                if is_activity(verb, target):
-                    evidence = action_evidence(reading, verb, target)
-                    yield Guess("caption action", evidence, actor, verb, target, caption)
+                evidence = action_evidence(reading, *action)
+                yield Guess("caption action", evidence, actor, *action, caption)
             # What comes before "of" is an amount or a view: a pile, a group, a close-up.
             if clause[stop : stop + 1] == ["of"] or clause[start : start + 1] == ["being"]:
                 continue

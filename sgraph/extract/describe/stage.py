@@ -1,6 +1,5 @@
 """Embedding views of tracks and scenes, and putting those that have changed to a model."""
 
-from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -9,8 +8,7 @@ from sgraph.extract.describe.descriptions import Description, Descriptions, Repl
 from sgraph.extract.describe.interpreting import Interpreter
 from sgraph.extract.describe.views import Cropper, View
 from sgraph.extract.observations import Look
-from sgraph.models.vision.matcher import MATCHER, load_pictures
-from sgraph.models.vision.packing import packed
+from sgraph.extract.picture import crops
 from sgraph.video import Frame
 
 Item = TypeVar("Item")
@@ -68,21 +66,13 @@ def described(
 def _embedded(
     tracked: Iterable[tuple[Frame, Look]], cache: OutputCache, thrifty: bool
 ) -> Iterator[tuple[Look, list[View]]]:
-    cropper, pictures = Cropper(thrifty), load_pictures()
+    cropper = Cropper(thrifty)
     cropped = ((look, cropper.views(frame, look)) for frame, look in tracked)
-    for batch in _batches(cropped, bool, pictures.batch_size):
-        texts = iter(
-            cache.through(
-                [view for _, views in batch for view in views],
-                lambda view: [MATCHER, view.frame.time_s, view.region],
-                lambda new: [
-                    b64encode(packed(vector)).decode()
-                    for vector in pictures.embed([view.crop() for view in new])
-                ],
-            )
-        )
+    for batch in _batches(cropped, bool, crops.batch_size()):
+        cut = [crops.Crop(view.frame, view.region) for _, views in batch for view in views]
+        made = iter(crops.embeddings(cut, cache))
         for look, views in batch:
-            yield look, [view._replace(embedding=b64decode(next(texts))) for view in views]
+            yield look, [view._replace(embedding=next(made)) for view in views]
 
 
 def _batches(

@@ -10,6 +10,7 @@ from PIL.Image import Image
 
 from sgraph.extract import boxes
 from sgraph.extract.observations import Look
+from sgraph.extract.picture.crops import Crop, Region, padded
 from sgraph.graph import Detection
 from sgraph.language import kinds
 from sgraph.video import Frame
@@ -18,15 +19,15 @@ from sgraph.video import Frame
 _LEAST_SIDE = 0.15
 _MOST_SUBJECTS = 3
 _LEAST_SCORE = 0.6
-_MARGIN, _THING_MARGIN = 1.25, 1.1
+_MARGIN = 1.25
+# A box this much wider than tall gets a band of this many of its heights, most of it below its top.
+_FLAT, _FLAT_HEIGHT, _BELOW = 1.4, 1.7, 0.42
 _SCENE_S = 1.8
 # A body's size is judged from its boxes in this many keyframes.
 _RECENT = 4
 # Any other track is embedded once, when it has this many pixels a side and has been seen twice.
 _LEAST_THING_PX = 20
 _MOST_THINGS = 2
-
-Region = tuple[float, float, float, float]
 
 
 class View(NamedTuple):
@@ -47,10 +48,7 @@ class View(NamedTuple):
         return None if self.detection is None else self.detections[self.detection].label
 
     def crop(self) -> Image:
-        image = self.frame.image
-        edges = zip(self.region, image.size * 2, strict=True)
-        left, top, right, bottom = (round(edge * side) for edge, side in edges)
-        return image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+        return Crop(self.frame, self.region).image()
 
     def shape(self) -> dict[str, float]:
         """What the subject's boxes say of its posture."""
@@ -104,7 +102,7 @@ class Cropper:
             region = (
                 _around(found[index], image, [d for _, d in earlier])
                 if index in subjects
-                else _padded(found[index])
+                else padded(found[index])
             )
             views.append(
                 View(frame, found, index, region, tracked[index], index in subjects, earlier)
@@ -135,19 +133,17 @@ def _is_subject(detection: Detection, image: Image) -> bool:
     )
 
 
-def _padded(detection: Detection) -> Region:
-    box = np.array(detection[2:])
-    reach = boxes.sides(box) * (_THING_MARGIN - 1) / 2
-    left, top, right, bottom = np.clip(box + np.append(-reach, reach), 0, 1).tolist()
-    return left, top, right, bottom
-
-
 def _around(detection: Detection, image: Image, earlier: Sequence[Detection]) -> Region:
-    """A square with room for what the subject holds and rests on."""
+    """A square, or a band, with room for what the subject holds and rests on."""
     left, top, right, bottom = detection[2:]
     # Of someone on the floor the detector may box only the legs, and a body does not shrink.
     side = max([max(size(detection, image)) * _MARGIN, *(max(size(d, image)) for d in earlier)])
     width, height = min(side / image.width, 1), min(side / image.height, 1)
     x = min(max((left + right - width) / 2, 0), 1 - width)
-    y = min(max((top + bottom - height) / 2, 0), 1 - height)
+    middle = (top + bottom) / 2
+    # Above someone who lies is what stands behind them, and both models would put them on that.
+    if (own := size(detection, image))[0] > own[1] * _FLAT:
+        height = min(height, (bottom - top) * _FLAT_HEIGHT)
+        middle = top + height * _BELOW
+    y = min(max(middle - height / 2, 0), 1 - height)
     return x, y, x + width, y + height

@@ -7,8 +7,8 @@ from PIL import Image
 from scipy.special import log_expit
 
 from sgraph.extract.boxes import Floats
-from sgraph.extract.describe.picture import Picture
 from sgraph.extract.observations import Look, Sighting, Trait
+from sgraph.extract.picture.matching import Picture
 from sgraph.extract.tuned import Section
 from sgraph.graph import Detection
 from sgraph.language import kinds

@@ -11,9 +11,8 @@ from sgraph.extract.boxes import gap, overlap, shared_area
 from sgraph.extract.observations import Look, Trait
 from sgraph.extract.track.identity import Numbering, Tracks
 from sgraph.graph import Box, Entity, Window
+from sgraph.models.profiles import LIKELY
 
-# An attribute must average this much over the frames that offered one.
-_SURE_TRAIT = 0.5
 _UNMOVED = 0.6
 
 
@@ -28,7 +27,7 @@ class _Votes:
 
     def winner(self) -> str | None:
         value = max(self._totals, key=self._totals.__getitem__)
-        return value if self._totals[value] / self._count >= _SURE_TRAIT else None
+        return value if self._totals[value] / self._count >= LIKELY else None
 
 
 class Entities:

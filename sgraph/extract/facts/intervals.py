@@ -10,6 +10,7 @@ from sgraph.extract.facts.entities import Entities
 from sgraph.extract.observations import Look, Observation, Sighting
 from sgraph.extract.smoothing import cells, clusters, states
 from sgraph.graph import POSTURES, SEEN, Fact, Window
+from sgraph.models.profiles import LIKELY
 
 _STATES = ("open", "closed")
 _SUPPORTS = ("sitting on", "lying on")
@@ -82,6 +83,8 @@ def _facts(
             series[seen[:3]][index] = seen
     is_verbatim = frames[0].is_verbatim
     lengths_s = np.clip([span.end_s - span.start_s for span in spans], _FLICKER_S, _LONGEST_S)
+    # The first and the last state are cut short by the edges of what was seen.
+    lengths_s[[0, -1]] = np.maximum(lengths_s[[0, -1]], 2 * _FLICKER_S)
     groups: dict[tuple[str | None, object], list[_Key]] = defaultdict(list)
     # Postures go first, since "sitting on the bed" holds only while the posture is sitting.
     for key in sorted(series, key=lambda key: key[1] not in POSTURES):
@@ -95,7 +98,8 @@ def _facts(
         if viewer and rivalry in _SUPPORTS:
             flicker_s = np.where(entities.unmoved(viewer, spans), _UNMOVED_FLICKER_S, _FLICKER_S)
         # Everyone has some posture, and whoever sits is on something.
-        none = np.zeros(len(spans)) if rivalry in (POSTURES, *_SUPPORTS) else 1 - shares.max(axis=1)
+        has_one = rivalry in (POSTURES, *_SUPPORTS)
+        none = np.zeros(len(spans)) if has_one else 1 - shares.max(axis=1)
         options = np.column_stack([shares, none])
         if is_verbatim:
             options, flicker_s = np.column_stack([shares > 0, shares == 0]), 0
@@ -111,7 +115,7 @@ def _facts(
                     posture_at |= {(subject, index): (verb, confidence) for index in part}
                 elif rivalry in _SUPPORTS:
                     confidence *= posed[part[0]][1]
-                if confidence >= SEEN or is_verbatim:
+                if is_verbatim or confidence >= (SEEN if has_one else LIKELY):
                     within = (series[key][i] for i in part if i in series[key])
                     phrase = max(within, key=lambda o: o.confidence).phrase
                     window = Window(spans[part[0]].start_s, spans[part[-1]].end_s)

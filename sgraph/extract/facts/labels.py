@@ -6,6 +6,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from sgraph.extract.track.identity import Tracks
+from sgraph.language import kinds
+from sgraph.models.profiles import LIKELY
 
 
 class Labels:
@@ -27,7 +29,16 @@ class Labels:
             for name, confidence in self.confidences.items()
             if name in may_return or name in tracks.confidences
         }
-        false = {name for name, confidence in self.confidences.items() if confidence < 0.5}
+        false = {name for name, confidence in self.confidences.items() if confidence < LIKELY}
+        # What shows only between keyframes, such as someone in mid-fall, cannot be checked.
+        keyed = {
+            n
+            for look, ids in zip(tracks.looks, tracks.ids, strict=True)
+            if look.is_keyframe
+            for n in ids
+        }
+        trusted = kinds.PEOPLE | kinds.VEHICLES
+        false |= {e.id for e in tracks.entities if e.id not in keyed and e.label not in trusted}
         return replace(
             tracks,
             entities=tuple(entity for entity in tracks.entities if entity.id not in false),

@@ -18,9 +18,12 @@ class Ongoing:
     ) -> list[Fact]:
         """Takes what a chunk says of the time that is due, and gives the facts that have ended."""
 
+        left_s = {f.subject: f.start_s for f in in_time_order(found) if f.predicate == "leaves"}
+
         def is_hidden(fact: Fact) -> bool:
-            """What is hidden and shows again was present all along."""
-            return fact.predicate == "present" and fact.subject in may_return
+            """What is hidden and shows again was present all along, unless it was seen to leave."""
+            has_left = left_s.get(fact.subject, -1) >= fact.end_s
+            return fact.predicate == "present" and fact.subject in may_return and not has_left
 
         earlier, self._facts = self._facts, {}
         ended = []

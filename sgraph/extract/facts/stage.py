@@ -1,12 +1,13 @@
 """Looks into entities and facts, handed on as they settle."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from sgraph.extract.chunks import Chunk, chunks
-from sgraph.extract.evidence import Judge, judge_by
 from sgraph.extract.facts.entities import Entities
 from sgraph.extract.facts.falls import descent_facts
 from sgraph.extract.facts.geometry import geometry_facts
@@ -19,9 +20,9 @@ from sgraph.extract.observations import Look
 from sgraph.extract.smoothing import cells
 from sgraph.extract.track.identity import Identities, Numbering, Tracks
 from sgraph.extract.track.tracker import Tracker
-from sgraph.graph import Entity, Fact, Keyframe, Window, in_time_order
+from sgraph.graph import Box, Entity, Fact, Keyframe, Window, in_time_order
 from sgraph.graph.types import named_ids
-from sgraph.models.profiles import profile_for
+from sgraph.models.profiles import Profile, profile_for
 
 
 class Settled(NamedTuple):
@@ -53,7 +54,7 @@ class FactFinder:
     margin_s: float = 20.0
     """Longer than anything that one fact depends on: a slow descent takes 11 s."""
     new_id: Numbering = field(default_factory=Numbering)
-    judge: Judge = field(default_factory=lambda: judge_by(profile_for(None)))
+    profile: Profile = field(default_factory=lambda: profile_for(""))
 
     def settle(self, looks: Iterable[Look]) -> Iterator[Settled]:
         """Looks are tracked afresh, so that tracks take in closer looks and run across parts."""
@@ -69,7 +70,8 @@ class FactFinder:
             )
             tracks = labels.believed(identities.resolve(chunk), identities.may_return())
             entities.show(tracks)
-            found = [*self._facts(tracks, entities, span), *self._presence(tracks, labels, span)]
+            found = self._facts(tracks, entities, span)
+            found += self._presence(tracks, labels, span, found)
             ended = ongoing.advance(found, due, identities.may_return(), chunk.closes_shot)
             unended = ongoing.facts()
             kept = list(keyframes(chunk, tracks, span.end_s))[::-1]
@@ -93,22 +95,27 @@ class FactFinder:
             for fact in described_facts(tracks.looks, entities, span, self.lead_s)
             if (fact.subject, fact.predicate, fact.object) not in said
         ]
-        changes = transitions(seen, entities.labels, self.judge)
+        changes = transitions(seen, entities.labels, self.profile)
         facts = [*seen, *changes, *footing(seen, entities.labels), *boxed]
-        return [*facts, *dict.fromkeys(descent_facts(facts, entities.labels, tracks, self.aspect))]
+        descents = descent_facts(seen, entities.labels, tracks, self.aspect, self.profile)
+        return [*facts, *dict.fromkeys(descents)]
 
-    def _presence(self, tracks: Tracks, labels: Labels, span: Window) -> list[Fact]:
+    def _presence(
+        self, tracks: Tracks, labels: Labels, span: Window, found: list[Fact]
+    ) -> list[Fact]:
+        """From an entity's first box to its last, but not after it `leaves` until it is back."""
         times_s = [look.time_s for look in tracks.looks]
         cell_at = dict(zip(times_s, cells(times_s, *span, self.lead_s), strict=True))
         return [
             Fact(
                 subject=entity.id,
                 predicate="present",
-                start_s=cell_at[entity.boxes[0].time_s].start_s,
-                end_s=cell_at[entity.boxes[-1].time_s].end_s,
+                start_s=cell_at[visit[0].time_s].start_s,
+                end_s=cell_at[visit[-1].time_s].end_s,
                 confidence=labels.confidences.get(entity.id, tracks.confidences[entity.id]),
             )
             for entity in tracks.entities
+            for visit in _visits(entity, [fact for fact in found if fact.predicate == "leaves"])
         ]
 
 
@@ -129,6 +136,11 @@ def gathered(
         for own in pieces.values()
     )
     return tuple(entities), in_time_order(facts), tuple(kept)
+
+
+def _visits(entity: Entity, exits: list[Fact]) -> list[list[Box]]:
+    left_s = sorted(fact.start_s for fact in exits if fact.subject == entity.id)
+    return [list(own) for _, own in groupby(entity.boxes, lambda b: bisect(left_s, b.time_s))]
 
 
 def _within(fact: Fact, span: Window) -> Fact:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from sgraph.extract.evidence import Candidate, Judge, log_odds
 from sgraph.graph import POSTURES, Fact, Window, statement
+from sgraph.models.profiles import LIKELY, Candidate, Profile, log_odds
 
 _HALF_ACTION_S = 0.5
 # The state must have been visibly absent for this long, or it was only out of sight.
@@ -21,7 +21,7 @@ _TRANSITIONS = {
 }
 
 
-def transitions(facts: Sequence[Fact], labels: dict[str, str], judge: Judge) -> Iterator[Fact]:
+def transitions(facts: Sequence[Fact], labels: dict[str, str], profile: Profile) -> Iterator[Fact]:
     """A state that begins is as often a thing coming into view as a thing being taken."""
     by_subject: dict[str, list[Fact]] = defaultdict(list)
     for fact in sorted(facts, key=lambda fact: fact.start_s):
@@ -33,9 +33,11 @@ def transitions(facts: Sequence[Fact], labels: dict[str, str], judge: Judge) -> 
                     {"given": log_odds(fact.confidence)},
                     Window(fact.start_s, fact.end_s),
                 )
-                confidence = judge(Candidate(kind, evidence, statement(fact, labels), window))
-                if confidence >= 0.5:
-                    yield fact.model_copy(update={"confidence": round(confidence, 3)})
+                confidence = profile.confidence(
+                    Candidate(kind, evidence, statement(fact, labels), window)
+                )
+                if confidence >= LIKELY:
+                    yield fact.model_copy(update={"confidence": confidence})
 
 
 def footing(facts: Sequence[Fact], labels: Mapping[str, str]) -> list[Fact]:

@@ -67,7 +67,7 @@ def join_duplicates(
 
 
 def _handovers(tracks: Sequence[Hits], looks: Sequence[Look]) -> Iterator[tuple[int, int]]:
-    """Someone who falls may be boxed in two pieces, and then whole under the new piece's track.
+    """Someone who falls may be boxed in one or two pieces, and then whole under a new track.
 
     So a new track takes over from one that ends at once, inside it.
     """
@@ -78,9 +78,8 @@ def _handovers(tracks: Sequence[Hits], looks: Sequence[Look]) -> Iterator[tuple[
         if last.label not in kinds.PEOPLE or ended_s - born_s[earlier] <= _IDENTITY.handover_s:
             continue
         box = np.array(last[2:])
-        for later in range(
-            bisect_left(born_s, ended_s - _IDENTITY.handover_s), bisect_right(born_s, ended_s)
-        ):
+        first = bisect_left(born_s, ended_s - _IDENTITY.handover_s)
+        for later in range(first, bisect_right(born_s, looks[min(end + 1, len(looks) - 1)].time_s)):
             new = tracks[later]
             if (following := next((at for at in new if at > end), None)) is None:
                 continue

@@ -1,18 +1,19 @@
 """The second source: how well a phrase fits a view's image embedding, against its rivals."""
 
+import tomllib
 from functools import cache
+from importlib.resources import files
 from typing import Literal
 
 import numpy as np
 from scipy.special import logsumexp
 
-from sgraph.extract.describe.prompts import PROMPTS
 from sgraph.language.names import names
 from sgraph.models.embedder import Vectors
 from sgraph.models.vision.matcher import phrase_vector
 
 Group = Literal["thing", "place", "action"]
-_WORDS = PROMPTS["picture"]
+_WORDS = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))
 POSES: dict[str, list[str]] = _WORDS["poses"]
 """The ways to be in each posture."""
 # In nats. Past this, a better or a worse fit says nothing more.
@@ -40,6 +41,12 @@ class Picture:
     def posture(self, posture: str) -> float:
         return self.lead("action", POSES[posture], [way for ways in POSES.values() for way in ways])
 
+    def person(self) -> float:
+        """The log-odds that it shows someone in any posture, and not a thing."""
+        posed = [self._match("action", way) for ways in POSES.values() for way in ways]
+        things = [self._match("thing", name) for name in shipped("thing") if name != "person"]
+        return float(logsumexp(posed) - logsumexp(things))
+
     def _match(self, group: Group, words: str) -> float:
         return float(phrase_vector(phrase(group, words)) @ self._vector)
 
@@ -48,6 +55,7 @@ def phrase(group: Group, words: str) -> str:
     return str(_WORDS[group].format(words))
 
 
+@cache
 def shipped(group: Group) -> list[str]:
     """No vague kind, such as "device", which would take the share of its members."""
     kinds = names().kinds

@@ -1,0 +1,1 @@
+"""Image embeddings of crops, which detection and description both use as a second source."""

@@ -1,0 +1,1 @@
+"""Fitting a profile's weights on labelled clips."""
