@@ -10,6 +10,7 @@ import os
 import resource
 import tempfile
 import time
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import av
@@ -21,23 +22,20 @@ from sgraph.video import Sampling, find_media, open_video, sample
 
 
 def write_still(path, source, minutes, fps=15, size=(1280, 720)):
-    """A real scene under sensor noise, in which something happens for two seconds a minute."""
+    """A real scene under sensor noise. Each minute, its next two seconds play."""
     frames = sample(open_video(source), Sampling.parse(f"fps:{fps}"))
-    action = [
-        np.asarray(f.image.resize(size)) for f, _ in zip(frames, range(2 * fps), strict=False)
-    ]
+    pictures = cycle(np.asarray(frame.image.resize(size)) for frame in frames)
     noises = np.random.default_rng(0).normal(0, 2, (7, size[1], size[0], 1)).astype(np.float32)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", rate=fps, options={"preset": "veryfast"})
         stream.width, stream.height = size
-        ends = [
-            [np.clip(end + noise, 0, 255).astype(np.uint8) for noise in noises]
-            for end in (action[0], action[-1])
-        ]
-        for minute in range(minutes):
-            before, after = ends[minute % 2], ends[1 - minute % 2]
-            pictures = [before[i % 7] for i in range(29 * fps)] + action[:: -1 if minute % 2 else 1]
-            for picture in pictures + [after[i % 7] for i in range(29 * fps)]:
+        for _ in range(minutes):
+            action = list(islice(pictures, 2 * fps))
+            before, after = (
+                islice(cycle(np.clip(end + noises, 0, 255).astype(np.uint8)), 29 * fps)
+                for end in (action[0], action[-1])
+            )
+            for picture in chain(before, action, after):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
         container.mux(stream.encode())
 

@@ -23,7 +23,9 @@ _SAME_LOOK, _SAME_SCENE = 0.12, 0.25
 # The log of the ratio between the shapes of two boxes.
 _SAME_SHAPE = 0.7
 # In the long run, the model is shown one subject and one scene in as many seconds.
-_SUBJECT_EVERY_S, _SCENE_EVERY_S = 4.0, 5.0
+_SUBJECT_EVERY_S, _SCENE_EVERY_S = 4.0, 8.0
+# The log of the factor by which a box has lately become shorter.
+_SUNK = 0.3
 _KEPT = 8
 
 
@@ -85,7 +87,8 @@ class Descriptions:
             is_due = nearest.drift(own.vector) > _SAME_LOOK and left >= needed
         else:
             # Someone who may have gone down never waits.
-            is_due = left >= 1 or own.pose == "lying" or (bool(kept) and not is_scene)
+            has_sunk = own.pose == "sitting" and view.shape()["low"] > _SUNK
+            is_due = left >= 1 or own.pose == "lying" or has_sunk
         if self._thrifty and not is_due:
             return nearest, False
         allowance.spend(view.frame.time_s)

@@ -16,7 +16,7 @@ from sgraph.models.protocol import Probe
 _STOPS = tuple(
     "and while which that as but in on with at to from near next for inside over under by".split()
 )
-_OPENABLE = frozenset({"refrigerator", "oven", "microwave", "laptop", "suitcase"})
+OPENABLE = frozenset({"refrigerator", "oven", "microwave", "laptop", "suitcase"})
 _SURE = 0.9
 
 
@@ -38,7 +38,7 @@ def of_scene(detections: Sequence[Detection], vocabulary: Vocabulary) -> dict[st
     # With no stop at a comma, "a small, dim kitchen" reaches its noun.
     probes = {name: replace(probe, stops=_STOPS) for name, probe in _group("scene").items()}
     probes["caption"] = replace(probes["caption"], stops=())
-    for thing in ["door", *sorted({d.label for d in detections if d.score >= _SURE} & _OPENABLE)]:
+    for thing in ["door", *sorted({d.label for d in detections if d.score >= _SURE} & OPENABLE)]:
         probes |= {f"{state}:{thing}": probe for state, probe in _group("state", thing).items()}
     if own := synonyms(vocabulary.objects):
         probes["own_object"] = replace(

@@ -65,7 +65,7 @@ class Reading:
         for text, probability in completions:
             thing = self.namer.thing(text)
             if thing and thing.colour and thing.name != "person" and probability >= LEAST_OFFERED:
-                evidence = self.evidence(probability, f"{thing.colour} {thing.name}")
+                evidence = {"model": log_odds(probability)}
                 yield Guess("colour", evidence, thing.name, "colour", thing.colour)
 
     def own_shares(self, probe: str, own: Synonyms) -> dict[str, float]:

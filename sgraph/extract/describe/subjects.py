@@ -31,7 +31,7 @@ def guesses(reading: Reading) -> Iterator[Guess]:
         yield from reading.colours(reading.replies["holding"])
         for text, probability in reading.replies["clothing"][:1]:
             if reading.namer.thing(text):
-                evidence = reading.evidence(probability, text.lower().removeprefix("a "))
+                evidence = {"model": log_odds(probability)}
                 yield Guess("clothing", evidence, None, "clothing", text.lower())
 
 

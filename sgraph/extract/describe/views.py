@@ -22,7 +22,7 @@ _LEAST_SCORE = 0.6
 _MARGIN = 1.25
 # A box this much wider than tall gets a band of this many of its heights, most of it below its top.
 _FLAT, _FLAT_HEIGHT, _BELOW = 1.4, 1.7, 0.42
-_SCENE_S = 1.8
+_SCENE_S = 2.5
 # A body's size is judged from its boxes in this many keyframes.
 _RECENT = 4
 # Any other track is embedded once, when it has this many pixels a side and has been seen twice.

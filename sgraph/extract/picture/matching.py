@@ -26,7 +26,8 @@ class Picture:
 
     def fit(self, group: Group, words: str) -> float:
         """The log of its odds against an average shipped name of its group."""
-        rivals = _vectors(group) @ self._vector
+        # Not `@`, which wakes BLAS threads that then spin against torch's.
+        rivals = np.einsum("ij,j", _vectors(group), self._vector)
         usual = logsumexp(rivals) - np.log(len(rivals))
         return float(np.clip(self._match(group, words) - usual, -_LIMIT, _LIMIT))
 
