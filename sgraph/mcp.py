@@ -143,9 +143,11 @@ def build_server(corpus: Corpus, model: str) -> MCPServer:
     def cypher(query: str, max_rows: Limit = 100) -> Result:
         """Run one read-only Cypher query. The schema:
 
-        (:Clip {name, duration_s, camera})-[:HAS]->(:Entity {id, label})
+        (:Clip {name, duration_s, camera})-[:HAS]->(:Entity {id, label, colour, clothing})
         (:Entity)-[:FACT {predicate, start_s, end_s, confidence, has_object}]->(:Entity)
-        (:Clip)-[:HAS]->(:Event {id, kind, start_s, end_s, verdict})-[:INVOLVES]->(:Entity)
+        (:Clip)-[:HAS]->(:Event {id, kind, start_s, end_s, verdict})-[:INVOLVES {role}]->(:Entity)
+        (:Event)-[:NEXT]->(:Event)
+        (:Entity)-[:CAME_TO {time_s}]->(:Event {from_place, landed_on, down_s, outcome}), for falls
         A fact with no object, such as a posture, is an edge from its subject to itself.
         """
         return corpus.cypher(query, max_rows=max_rows)._asdict()

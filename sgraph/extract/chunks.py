@@ -9,8 +9,8 @@ from sgraph.extract.observations import Look
 
 LONGEST_STEP_S = 1.0
 """A longer gap between looks is stillness, in which no more time than this counts as passing."""
-# What the model said holds until it is asked again, however long that takes. This many keyframes
-# reach back to its last view of the whole scene.
+# What was seen at a keyframe holds until the next, however long that takes. This many of them
+# reach back to the last view of the whole scene.
 _KEYFRAMES_KEPT = 16
 
 

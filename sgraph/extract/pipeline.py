@@ -11,7 +11,6 @@ from sgraph.errors import UsageError, VideoError
 from sgraph.events.matching import find_events
 from sgraph.events.rules import load_rules
 from sgraph.extract.cache import OutputCache
-from sgraph.extract.chunks import chunks
 from sgraph.extract.describe.forms import FormDescriber
 from sgraph.extract.describe.generation import TripleSource
 from sgraph.extract.describe.interpreting import Interpreter
@@ -59,7 +58,7 @@ def extract(
     """The graph of a window, in memory, with the events of the shipped rules."""
     taken: list[Step] = []
     clip = extract_steps(video, clip_id, settings, taken.append, on_progress, sources, window)
-    entities, facts, keyframes = gathered(map(Settled._make, taken))
+    entities, facts, keyframes = gathered(taken)
     graph = Graph(clip=clip, entities=entities, facts=facts, keyframes=keyframes)
     return graph.model_copy(update={"events": find_events(graph, load_rules())})
 
@@ -135,21 +134,18 @@ def steps(
         span, video.width / video.height, lead_s, rename, profile=profile_of(settings)
     )
 
-    def settled(number: int) -> Generator[tuple[Settled, float, int], None, None]:
+    def settled(number: int) -> Generator[tuple[Settled, int], None, None]:
         """Each source settles alone, so that no fact is joined from the looks of two."""
         with closing(looks(source := chosen[number], copies[number])) as own:
-            seen, again = tee(checked(own, described["model"], video.path.name))
-            chunked = chunks(again, finder.step_s, finder.margin_s)
-            for step, chunk in zip(finder.settle(seen), chunked, strict=True):
-                # A fact begins no earlier than the looks that it comes of, but for rounding.
-                yield step.given_by(source.name), min(step.until_s, chunk.kept_s - 0.001), number
+            for step in finder.settle(checked(own, described["model"], video.path.name)):
+                yield step.given_by(source.name), number
 
     firm_s = [span.start_s for _ in chosen]
     ongoing: list[list[Fact]] = [[] for _ in chosen]
     with ExitStack() as stack:
         each = [stack.enter_context(closing(settled(number))) for number in range(len(chosen))]
-        for step, own_firm_s, number in heapq.merge(*each, key=lambda item: item[0].until_s):
-            firm_s[number], ongoing[number] = own_firm_s, step.ongoing
+        for step, number in heapq.merge(*each, key=lambda item: item[0].until_s):
+            firm_s[number], ongoing[number] = step.firm_s, step.ongoing
             yield Step(min(firm_s), step.entities, step.facts, [*chain(*ongoing)], step.keyframes)
 
 

@@ -378,3 +378,15 @@ def test_any_words_get_an_answer_or_a_reason(words):
     result = ask(NIGHT, text)
     assert 0 <= result.confidence <= 1 and bool(result.answer) != bool(result.reason)
     assert ask(NIGHT, text, words[0] + ".", "2").choice in (0, 1)
+
+
+@pytest.mark.parametrize("text", ["Was he holding a knife?", "Did he read a newspaper?"])
+def test_a_generated_graph_is_too_sparse_to_deny_what_someone_held_or_did(text):
+    facts = [
+        ("person_1", "present", None, 0, 60),
+        ("person_1", "sitting", None, 0, 60),
+        ("person_1", "holding", "book_1", 0, 9),
+        ("person_1", "reading", "book_1", 0, 9),
+    ]
+    assert ask(graph(*facts), text).answer.startswith("no")
+    assert ask(graph(*facts, model="some/model"), text).answer is None

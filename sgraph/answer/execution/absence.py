@@ -21,7 +21,9 @@ _WATCHED = {
         ("enter", "leave", "alone", "together", "away", "help", "approach", "touch"), ()
     ),
 }
-# A graph that states any other verb this surely is taken to record it whenever it applies.
+# Ingest states these only where it is sure, or they stand out, so its graphs lack many true ones.
+_SPARED = ("hold", "approach")
+# A written graph that states any other verb this surely is taken to record it whenever it applies.
 _RECORDED = 0.8
 # Even so, ingest misses things.
 _SURENESS = 0.9
@@ -104,13 +106,16 @@ def _is_recorded(grounded: Grounded) -> bool:
         or not grounded.pattern.object
         or grounded.slots[0].is_setting
     )
-    if name in _WATCHED and is_followed and is_plain:
+    is_generated = grounded.scene.clip.model is not None
+    if name in _WATCHED and is_followed and is_plain and not (is_generated and name in _SPARED):
         signs = _WATCHED[name]
         if not signs or any(action(said.predicate).name in signs for said in stated):
             return True
     rivals = RIVALS[name] if name in ("open", "close") else ()
     verbs = (action(said.predicate) for said, surest in stated.items() if surest >= _RECORDED)
-    return any(verb in grounded.fits or verb.name in rivals for verb in verbs)
+    return any(
+        verb.name in rivals or (verb in grounded.fits and not is_generated) for verb in verbs
+    )
 
 
 def _instead(grounded: Grounded, windows: Sequence[Window]) -> list[Occurrence]:

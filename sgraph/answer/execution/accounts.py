@@ -7,7 +7,7 @@ from sgraph.answer import wording
 from sgraph.answer.execution import timing
 from sgraph.answer.execution.query import MOST_SURE, Finding, Query
 from sgraph.answer.grounding import inference
-from sgraph.answer.grounding.inference import incidents as incidents
+from sgraph.answer.grounding.inference import incidents
 from sgraph.answer.grounding.places import BACKGROUND, UPRIGHT, rests, surroundings
 from sgraph.answer.grounding.scene import SLACK_S, Scene
 from sgraph.answer.grounding.slots import Match

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from sgraph.answer.execution.accounts import incidents
 from sgraph.answer.execution.query import Query
+from sgraph.answer.grounding.inference import incidents
 from sgraph.answer.grounding.scene import Scene
 from sgraph.answer.types import Answer, CitedKeyframe, stands_for
 from sgraph.graph import Window

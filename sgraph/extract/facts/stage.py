@@ -21,7 +21,7 @@ from sgraph.extract.smoothing import cells
 from sgraph.extract.track.identity import Identities, Numbering, Tracks
 from sgraph.extract.track.tracker import Tracker
 from sgraph.graph import Box, Entity, Fact, Keyframe, Window, in_time_order
-from sgraph.graph.types import named_ids
+from sgraph.graph.types import Step, named_ids
 from sgraph.models.profiles import Profile, profile_for
 
 
@@ -29,6 +29,8 @@ class Settled(NamedTuple):
     """What has become final since the last of these."""
 
     until_s: float
+    firm_s: float
+    """No later fact begins before this, except one that is ongoing now."""
     entities: list[Entity]
     """Those that the facts name, each with its new boxes and its attributes so far."""
     facts: list[Fact]
@@ -76,7 +78,11 @@ class FactFinder:
             unended = ongoing.facts()
             kept = list(keyframes(chunk, tracks, span.end_s))[::-1]
             wanted = named_ids([*ended, *unended]) | {k.entity for k in kept if k.entity}
-            yield Settled(due.end_s, entities.settle(chunk.due, wanted), ended, unended, kept)
+            # A fact begins no earlier than the looks that it comes of, but for rounding.
+            firm_s = min(due.end_s, chunk.kept_s - 0.001)
+            yield Settled(
+                due.end_s, firm_s, entities.settle(chunk.due, wanted), ended, unended, kept
+            )
             since_s = due.end_s
 
     def _end_s(self, chunk: Chunk) -> float:
@@ -120,7 +126,7 @@ class FactFinder:
 
 
 def gathered(
-    steps: Iterable[Settled],
+    steps: Iterable[Settled | Step],
 ) -> tuple[tuple[Entity, ...], tuple[Fact, ...], tuple[Keyframe, ...]]:
     """All of a finite footage's entities, facts and keyframes."""
     pieces: dict[str, list[Entity]] = {}
