@@ -54,6 +54,29 @@ def test_ingest_and_ask(db, passenger):  # noqa: F811
         assert [o.status for o in corpus.ingest(passenger, model=SMOL)] == ["unchanged"]
 
 
+def test_a_profile_fitted_on_a_corrected_graph_changes_the_next_ingest(passenger, tmp_path):
+    def run(*arguments):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        return result.exit_code, result.output
+
+    def sitting():
+        exported = json.loads(run("export", "passenger")[1])
+        return exported, next(f for f in exported["facts"] if f["predicate"] == "sitting")
+
+    profile, labels = tmp_path / "mine.toml", tmp_path / "corrected.json"
+    assert "nothing to fit on" in run("fit", "--model", SMOL, "--out", profile)[1]
+    run("ingest", passenger, "--model", SMOL)
+    exported, before = sitting()
+    assert any("car" in (keyframe["caption"] or "") for keyframe in exported["keyframes"])
+    exported["facts"].remove(before)
+    labels.write_text(json.dumps(exported))
+    assert run("fit", labels, "--model", SMOL, "--out", profile)[0] == 0
+    assert "ingested" in run("ingest", passenger, "--model", SMOL, "--profile", profile)[1]
+    assert sitting()[1]["confidence"] < before["confidence"]
+    code, said = run("ingest", passenger, "--model", "other/model", "--profile", profile)
+    assert code == 2 and "was fitted for" in said
+
+
 @pytest.mark.parametrize("mode", ["direct", "hybrid"])
 def test_frames_answer_too(passenger, mode):
     with Corpus() as corpus:
