@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -109,14 +110,14 @@ def test_postures_tile_the_clip_and_no_fact_overlaps_itself(steps):
         )
 
 
-def descent(seconds):
-    """Someone stands for 6 s, sinks to the floor over `seconds`, and lies there."""
+def descent(seconds, before=("standing",), top=0.2):
+    """Someone stays put for 6 s, sinks to the floor over `seconds`, and lies there."""
     looks = []
     for step in range(70):
         time_s = step / 5
         share = min(max((time_s - 6) / seconds, 0), 1)
-        box = Detection("person", 0.99, 0.3, 0.2 + 0.55 * share, 0.5 + 0.3 * share, 0.9)
-        said = ["lying", "lying on:floor"] if share == 1 else ["standing"]
+        box = Detection("person", 0.99, 0.3, top + (0.75 - top) * share, 0.5 + 0.3 * share, 0.9)
+        said = ["lying", "lying on:floor"] if share == 1 else before
         examined = step % 5 == 0
         looks.append(Look(time_s, (box,), (sighting(0, *said),) * examined, is_keyframe=examined))
     entities, facts = build(looks, 14)
@@ -127,6 +128,12 @@ def descent(seconds):
 def test_a_quick_descent_is_a_fall_timed_from_its_onset_and_a_slow_one_is_not():
     assert descent(0.8) == {"fall": 6, "person_on_floor": 6.5}
     assert descent(5).keys() == {"person_on_floor"}
+
+
+@pytest.mark.parametrize(("seat", "is_fall"), [("chair", True), ("couch", True), ("floor", False)])
+def test_sinking_from_a_seat_to_the_floor_is_a_fall_and_lying_back_on_it_is_not(seat, is_fall):
+    found = descent(0.8, ["sitting", f"sitting on:{seat}"], top=0.52)
+    assert ("fall" in found) == is_fall and "person_on_floor" in found
 
 
 def test_no_entity_runs_across_a_cut():

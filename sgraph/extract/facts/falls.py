@@ -63,7 +63,9 @@ def descent_facts(
             default=0.5,
         )
         lying = max([0, *(f.confidence for f in after if f.predicate == "lying")])
-        evidence = {"drop": drop, "floor": log_odds(on_floor), "lying": lying}
+        before = (f for f in facts if f.subject == subject and f.start_s < quick.start_s <= f.end_s)
+        was_down = max((f.confidence for f in before if _is_on_floor(f, labels)), default=0)
+        evidence = {"drop": drop, "floor": log_odds(on_floor), "lying": lying, "was_down": was_down}
         statement = Statement(labels[subject], "falling", None)
         chance = profile.confidence(Candidate("falling", evidence, statement, quick))
         if chance >= 0.5:
@@ -89,7 +91,8 @@ def _descent(
     apart_s = times_s[None] - times_s[:, None]
     # The detector often loses someone in mid-fall. They sank at least as fast as their average.
     shares = _QUICK_S / np.maximum(apart_s, _QUICK_S)
-    drops = np.where((apart_s > 0) & recent[None], (sunk[None] - sunk[:, None]) * shares, 0)
+    pairs = (apart_s > 0) & (times_s >= start_s - _QUICK_S)[:, None] & recent[None]
+    drops = np.where(pairs, (sunk[None] - sunk[:, None]) * shares, 0)
     first, last = np.unravel_index(drops.argmax(), drops.shape)
     resting = np.flatnonzero(sunk[: last + 1] <= sunk[first] + _BEGUN * drops.max())
     is_seen = np.diff(times_s[recent]).max() <= _QUICK_S and sunk[-1] - sunk.min() > 2 * drops.max()
