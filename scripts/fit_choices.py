@@ -45,7 +45,6 @@ class Case(NamedTuple):
     video: str
     right: int
     features: np.ndarray
-    is_decided: bool
 
 
 def cases(questions, videos, most_videos):
@@ -64,7 +63,7 @@ def cases(questions, videos, most_videos):
             shown = query and keyframes.relevant(query, graph.keyframes)
             if shown and (weighed := weigh(query, asked.choices)).is_visual:
                 features, _ = keyframes.compare(query, asked.choices, weighed, shown)
-                yield Case(video, item.choice, features.astype(float), weighed.is_decided)
+                yield Case(video, item.choice, features.astype(float))
 
 
 def fit(cases):
@@ -75,7 +74,6 @@ def fit(cases):
         return RIDGE * weights @ weights - sum(
             log_softmax(case.features @ weights)[case.right] / counts[case.video] ** 0.5
             for case in cases
-            if not case.is_decided
         )
 
     return minimize(loss, np.zeros(len(keyframes.FEATURES))).x
@@ -87,10 +85,7 @@ def report(sets):
     without = [fit([c for c in every if fold[c.video] != left]) for left in range(FOLDS)]
     for name, each in sets.items():
         by_facts = [c.features[:, 0].argmax() == c.right for c in each]
-        by_both = [
-            alone if c.is_decided else (c.features @ without[fold[c.video]]).argmax() == c.right
-            for c, alone in zip(each, by_facts, strict=True)
-        ]
+        by_both = [(c.features @ without[fold[c.video]]).argmax() == c.right for c in each]
         click.echo(f"{name}: of {len(each)}, facts {sum(by_facts)}, with keyframes {sum(by_both)}")
 
 

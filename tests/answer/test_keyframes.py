@@ -69,6 +69,13 @@ def test_only_the_crops_of_whoever_is_meant_count():
         assert (result.choice, result.keyframes[0].entity) == (choice, f"{who}_1")
 
 
+@pytest.mark.model
+def test_a_fact_that_fits_a_part_of_a_choice_does_not_settle_it():
+    seen = pictured(keyframe("car", 0, 20), facts=[("man_1", "sitting", None, 0, 20, 0.9)])
+    choices = ("a man is sitting in a classroom and learning", "a man in a bow tie talks in a car")
+    assert ask(seen, "Which caption fits the video?", choices).choice == 1
+
+
 @pytest.fixture
 def no_encoder(monkeypatch):
     def fail():
@@ -85,7 +92,6 @@ def captioned(*captions, embedding=b"\1" * 768, facts=(("person_1", "cooking", "
 @pytest.mark.parametrize(
     ("text", "choices", "embedding"),
     [
-        ("What does he do?", CHOICES, b"\1" * 768),
         ("Is he in a car?", ("yes", "no"), b"\1" * 768),
         ("What does he do?", CHOICES[1:], b"\1" * 512),
         ("What does he do?", CHOICES[1:], bytes(768)),

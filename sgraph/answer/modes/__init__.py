@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 13
+VERSION = 14
 """Raise this when answers change, so that cached ones are not reused."""
 
 

@@ -25,7 +25,8 @@ def choose(reader: Reader, mode: Mode, query: Query) -> Answer:
     choices = reader.question.choices
     by_facts = weigh(query, choices)
     weighed = by_facts._replace(log_odds=[_FACTS_TRUST * odds for odds in by_facts.log_odds])
-    if _needs_keyframes(by_facts):
+    # Also where a fact states a choice: "people sitting" may be only a small part of it.
+    if by_facts.is_visual:
         stored = query.scene.keyframes(query.window)
         weighed = with_keyframes(query, choices, by_facts, stored) or weighed
     answer = best_of(choices, weighed, mode, query.plan)
@@ -40,10 +41,6 @@ def choose(reader: Reader, mode: Mode, query: Query) -> Answer:
     return answer
 
 
-def _needs_keyframes(weighed: Weighed) -> bool:
-    return weighed.is_visual and not (weighed.is_decided or weighed.keyframes)
-
-
 def _with_model(
     reader: Reader, mode: Mode, query: Query, by_facts: Weighed, weighed: Weighed
 ) -> Answer | None:
@@ -52,7 +49,7 @@ def _with_model(
     may_look = weighed.is_visual and (not weighed.keyframes or reader.is_capable)
     basis: Basis
     if (mode == "hybrid" or may_look) and reader.video:
-        if _needs_keyframes(weighed):
+        if weighed.is_visual and not (weighed.is_decided or weighed.keyframes):
             from sgraph.answer.modes.second_look import fresh_keyframes
 
             fresh = fresh_keyframes(reader.video, query.window)
