@@ -12,7 +12,7 @@ from sgraph.models.profiles import Profile, profile_for, read_profile
 
 Extractor = Literal["probe", "frame", "batch"]
 EXTRACTORS: tuple[Extractor, ...] = ("probe", "frame", "batch")
-VERSION = 4
+VERSION = 5
 """Raise this when graphs change, so that ingesting again redoes older ones and their cache."""
 DETECTOR = "facebook/detr-resnet-50"
 
