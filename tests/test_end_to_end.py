@@ -126,7 +126,7 @@ def test_demo():
     assert result.exit_code == 0
     answers = dict(re.findall(r'ask \S+ "(.+)"\n(.+)', result.stdout))
     assert re.match(r"\d+ cars, \d+ bicycles", answers["Which vehicles are there?"])
-    assert re.search(r"\d:\d\d", answers["When is someone riding a bicycle?"])
+    assert re.search(r"\d:\d\d", answers["When is there a bicycle?"])
     assert answers["What is the dog doing?"] == "Cannot tell: the graph holds no dog."
     assert "made up" in result.stdout and "tea_1 on floor_1" in result.stdout.partition("why")[2]
     assert answers["What happened?"].startswith("At 0:48 the person in the blue dressing gown")

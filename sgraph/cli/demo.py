@@ -18,7 +18,7 @@ from sgraph.graph import SEEN
 
 _QUESTIONS = (
     "Which vehicles are there?",
-    "When is someone riding a bicycle?",
+    "When is there a bicycle?",
     "What is the dog doing?",
 )
 _FALL = Path(__file__).with_name("made_up_fall.json")
