@@ -13,7 +13,7 @@ from sgraph.fit.labels import Labelled
 from sgraph.fit.regression import Example, KindFit, fitted
 from sgraph.graph import Frozen
 from sgraph.models.profiles import LIKELY, Candidate, Profile
-from sgraph.video import content_id, open_video
+from sgraph.video import Video, content_id, open_video
 
 # Some candidates, such as falls, are made of the facts that others become.
 _PASSES = 2
@@ -47,13 +47,13 @@ def fit(
             "there is nothing to fit on; name corrected graph files or a table of falls, "
             "or confirm or dismiss some falls first"
         )
-    for clip in clips:
-        open_video(clip.video)
+    # All at once, so that a bad file is met before any is watched.
+    opened = [(open_video(clip.video), content_id(clip.video)) for clip in clips]
     profile, fits = start, {}
     for done in range(_PASSES):
         examples: dict[str, list[Example]] = defaultdict(list)
         for number, clip in enumerate(clips):
-            for example in _examples(number, clip, settings, profile):
+            for example in _examples(number, clip, *opened[number], settings, profile):
                 examples[example.candidate.kind].append(example)
             on_progress((done + (number + 1) / len(clips)) / _PASSES)
         fits = {k: fitted(examples[k], plain) for k, plain in start.weights.items() if examples[k]}
@@ -69,10 +69,12 @@ def fit(
     return Fit(profile=profile, clips=len(clips), kinds=tuple(one for _, one in fits.values()))
 
 
-def _examples(number: int, clip: Labelled, settings: Settings, by: Profile) -> Iterator[Example]:
+def _examples(
+    number: int, clip: Labelled, video: Video, clip_id: str, settings: Settings, by: Profile
+) -> Iterator[Example]:
     recording = _Recording(weights=by.weights)
     settings = settings.model_copy(update={"profile": recording})
-    graph = pipeline.extract(open_video(clip.video), content_id(clip.video), settings, clip.window)
+    graph = pipeline.extract(video, clip_id, settings, clip.window)
     believed = {box[1:] for entity in graph.entities for box in entity.boxes}
     # Chunks overlap, so a candidate can be judged twice.
     distinct = {(c.kind, *c.evidence.values(), *c[2:]): c for c in recording._seen}

@@ -21,10 +21,13 @@ class Background:
         self.size = (1, 1)
         self._now = np.zeros((_SIDE, _SIDE))
         self._empty = np.full((_SIDE, _SIDE), np.nan)
+        self._shapes: np.ndarray | None = None
+        """Found when first needed, once for all the people in a picture."""
 
     def show(self, image: Image.Image) -> None:
         small = image.resize((_SIDE, _SIDE), Image.Resampling.BOX, reducing_gap=2)
         self.size, self._now = image.size, np.asarray(small.convert("L"), float)
+        self._shapes = None
 
     def learn(self, occupied: Sequence[Floats]) -> None:
         """From the latest picture, outside these boxes."""
@@ -32,18 +35,16 @@ class Background:
         for box in occupied:
             free[_cells(box)] = False
         self._empty = np.where(free, self._now, self._empty)
+        self._shapes = None
 
     def patch(self, box: Floats) -> Floats:
         return self._now[_cells(box)].copy()
 
     def foreground_near(self, box: Floats) -> Floats | None:
         """The box of the largest new shape that touches this box."""
-        change = self._now - self._empty
-        if np.isnan(change).all():
-            return None
-        change = np.nan_to_num(abs(change - np.nanmedian(change)))
-        is_new = change > max(_LEAST_CONTRAST, _NOISE_FACTOR * np.median(change))
-        shapes, _ = ndimage.label(ndimage.maximum_filter(ndimage.binary_opening(is_new), 3))
+        if self._shapes is None:
+            self._shapes = _shapes(self._now - self._empty)
+        shapes = self._shapes
         if not len(touching := np.setdiff1d(shapes[_cells(box)], [0])):
             return None
         largest = touching[np.bincount(shapes.ravel())[touching].argmax()]
@@ -62,6 +63,15 @@ class Background:
             return _correlation(now, patch) > _ALIKE
         as_before, as_empty = (_correlation(now[known], other[known]) for other in (patch, empty))
         return as_before > 0.5 and 1 - as_before < (1 - as_empty) / 2
+
+
+def _shapes(change: Floats) -> np.ndarray:
+    """Each cell's number of the new shape that it is in, or 0."""
+    if np.isnan(change).all():
+        return np.zeros(change.shape, int)
+    change = np.nan_to_num(abs(change - np.nanmedian(change)))
+    is_new = change > max(_LEAST_CONTRAST, _NOISE_FACTOR * np.median(change))
+    return np.asarray(ndimage.label(ndimage.maximum_filter(ndimage.binary_opening(is_new), 3))[0])
 
 
 def _cells(box: Floats) -> tuple[slice, slice]:

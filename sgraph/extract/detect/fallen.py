@@ -171,12 +171,11 @@ class PeopleFinder:
 
 def without_parts(detections: Sequence[Detection]) -> list[Detection]:
     """The arms and legs of someone who lies down are boxed as people too, and steal their track."""
+    wholes = _people(detections)
     return [
         d
         for d in detections
-        if d.label not in kinds.PEOPLE
-        or d.score >= _APART
-        or not _is_within(d, _people(detections))
+        if d.label not in kinds.PEOPLE or d.score >= _APART or not _is_within(d, wholes)
     ]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from sgraph.extract.facts.intervals import SUPPORTS
 from sgraph.extract.track.identity import Tracks
 from sgraph.graph import POSTURES, Box, Fact, Statement, Window
 from sgraph.models.profiles import Candidate, Profile, log_odds
@@ -22,7 +23,7 @@ _CAREFUL = 0.3
 
 def going_down(facts: Sequence[Fact], labels: Mapping[str, str]) -> Iterator[tuple[Fact, Window]]:
     """The fact with which someone comes to lie or to be on the floor, and the seconds around."""
-    earlier = (*POSTURES, "sitting on", "lying on")
+    earlier = (*POSTURES, *SUPPORTS)
     ends = {(fact.subject, fact.end_s) for fact in facts if fact.predicate in earlier}
     last_s: dict[str, float] = {}
     for fact in sorted(facts, key=lambda fact: (fact.start_s, fact.predicate)):
@@ -57,7 +58,7 @@ def descent_facts(
             and f.start_s <= window.end_s + _AFTER_S
             and f.end_s > down.start_s
         ]
-        supports = (f for f in after if f.predicate in ("sitting on", "lying on"))
+        supports = (f for f in after if f.predicate in SUPPORTS)
         on_floor = max(
             (f.confidence if _is_on_floor(f, labels) else (1 - f.confidence) / 2 for f in supports),
             default=0.5,
@@ -102,7 +103,7 @@ def _descent(
 
 
 def _is_on_floor(fact: Fact, labels: Mapping[str, str]) -> bool:
-    return fact.predicate in ("sitting on", "lying on") and labels.get(fact.object or "") == "floor"
+    return fact.predicate in SUPPORTS and labels.get(fact.object or "") == "floor"
 
 
 def _fact(subject: str, predicate: str, span: Window, confidence: float) -> Fact:

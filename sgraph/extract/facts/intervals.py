@@ -13,7 +13,7 @@ from sgraph.graph import POSTURES, SEEN, Fact, Window
 from sgraph.models.profiles import LIKELY
 
 _STATES = ("open", "closed")
-_SUPPORTS = ("sitting on", "lying on")
+SUPPORTS = ("sitting on", "lying on")
 # Someone whom the detector misses for this many keyframes has not left.
 _MISSED = 3
 # What one keyframe alone says is flicker, unless the picture stayed so. A long stillness is still
@@ -95,10 +95,10 @@ def _facts(
         for column, key in enumerate(keys):
             shares[list(series[key]), column] = [seen.confidence for seen in series[key].values()]
         flicker_s: float | Floats = _FLICKER_S
-        if viewer and rivalry in _SUPPORTS:
+        if viewer and rivalry in SUPPORTS:
             flicker_s = np.where(entities.unmoved(viewer, spans), _UNMOVED_FLICKER_S, _FLICKER_S)
         # Everyone has some posture, and whoever sits is on something.
-        has_one = rivalry in (POSTURES, *_SUPPORTS)
+        has_one = rivalry in (POSTURES, *SUPPORTS)
         none = np.zeros(len(spans)) if has_one else 1 - shares.max(axis=1)
         options = np.column_stack([shares, none])
         if is_verbatim:
@@ -113,7 +113,7 @@ def _facts(
                 confidence = float(np.average(shares[part, column], weights=lengths_s[part]))
                 if rivalry == POSTURES:
                     posture_at |= {(subject, index): (verb, confidence) for index in part}
-                elif rivalry in _SUPPORTS:
+                elif rivalry in SUPPORTS:
                     confidence *= posed[part[0]][1]
                 if is_verbatim or confidence >= (SEEN if has_one else LIKELY):
                     within = (series[key][i] for i in part if i in series[key])
@@ -127,4 +127,4 @@ def _rivalry(key: _Key) -> object:
     _, predicate, target = key
     if target is None:
         return next((group for group in (POSTURES, _STATES) if predicate in group), key)
-    return predicate if predicate in _SUPPORTS else key
+    return predicate if predicate in SUPPORTS else key

@@ -112,6 +112,7 @@ class FactFinder:
         """From an entity's first box to its last, but not after it `leaves` until it is back."""
         times_s = [look.time_s for look in tracks.looks]
         cell_at = dict(zip(times_s, cells(times_s, *span, self.lead_s), strict=True))
+        exits = [fact for fact in found if fact.predicate == "leaves"]
         return [
             Fact(
                 subject=entity.id,
@@ -121,7 +122,7 @@ class FactFinder:
                 confidence=labels.confidences.get(entity.id, tracks.confidences[entity.id]),
             )
             for entity in tracks.entities
-            for visit in _visits(entity, [fact for fact in found if fact.predicate == "leaves"])
+            for visit in _visits(entity, exits)
         ]
 
 
